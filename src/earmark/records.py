@@ -1,0 +1,100 @@
+"""The frozen records that the library returns, and the time base that every layer shares."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+SAMPLE_RATE = 16_000
+FRAME_SAMPLES = 1280
+FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+class Source(NamedTuple):
+    """Where in a file a sound is: its audio track and channel, both from 0. No channel means the whole track."""
+
+    track: int
+    channel: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One occurrence of a query. Times are seconds, and `score` is the probability that the hit is right."""
+
+    query: str
+    file: Path
+    track: int
+    channel: int | None
+    start: float
+    end: float
+    score: float
+    accepted: bool
+    text: str
+    """The transcript around the hit."""
+    highlight: tuple[int, int]
+    """The slice of `text` that the hit covers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word of the best guess at what was said."""
+
+    text: str
+    file: Path
+    track: int
+    channel: int | None
+    start: float
+    end: float
+    confidence: float
+
+
+class State(StrEnum):
+    INDEXED = "indexed"
+    PENDING = "pending"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What the index knows of one file."""
+
+    file: Path
+    state: State
+    seconds: float = 0.0
+    """How much of it can be searched."""
+    problem: str | None = None
+    """Why it failed or was skipped, or what is damaged in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """The files in an index, or in part of one."""
+
+    entries: tuple[Entry, ...]
+
+    @property
+    def seconds(self) -> float:
+        return sum(entry.seconds for entry in self.entries)
+
+    def count(self, state: State) -> int:
+        return sum(entry.state is state for entry in self.entries)
+
+
+class Step(StrEnum):
+    WAITING = "Waiting for another run on this index"
+    SURVEYING = "Looking at files"
+    DOWNLOADING = "Downloading the model, once (2.4 GB)"
+    BUILDING = "Building the model, once"
+    LOADING = "Loading the model"
+    INDEXING = "Indexing"
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far a long step has come. While indexing, `done` and `total` are seconds of audio."""
+
+    step: Step
+    done: float = 0
+    total: float | None = None
