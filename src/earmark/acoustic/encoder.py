@@ -1,0 +1,43 @@
+"""Runs the model on one window of speech."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from earmark.acoustic.features import log_mel
+from earmark.errors import ModelError
+
+# The features add a small constant before their logarithm, which would swamp a signal with a peak much below this.
+_LEAST_PEAK = 0.25
+_PROVIDERS = ["CPUExecutionProvider"]
+
+
+class Encoder:
+    """Each call uses one core. Threads share an encoder, and so one copy of the weights."""
+
+    def __init__(self, folder: Path) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        # A memory plan is kept for each input length, and nearly every window has a new one.
+        options.enable_mem_pattern = False
+        try:
+            # Int8 products saturate on x86 without VNNI. The cure halves the speed even where it is not needed.
+            probe = onnxruntime.InferenceSession(folder / "probe.onnx", options, _PROVIDERS)
+            if not np.allclose(probe.run(None, {"values": np.ones(probe.get_inputs()[0].shape, np.float32)}), 1):
+                options.add_session_config_entry("session.x64quantprecision", "1")
+            self.pieces: list[str] = json.loads((folder / "pieces.json").read_bytes())
+            self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, _PROVIDERS)
+        except Exception as error:  # ONNX Runtime's errors have no common base
+            raise ModelError(f"{folder}: the built model cannot be loaded; delete that folder to rebuild it") from error
+
+    def posteriors(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:
+        """`[frame, piece]`, for a whole number of frames."""
+        gain = max(1, _LEAST_PEAK / (np.abs(samples).max() + 1e-12))
+        (logits,) = self._session.run(None, {"features": log_mel(samples * np.float32(gain))})
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
