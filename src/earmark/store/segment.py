@@ -1,0 +1,77 @@
+"""A segment: one immutable file with the runs of one or more recordings, as flat arrays."""
+
+import json
+import mmap
+import os
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from earmark.errors import StoreError
+from earmark.lattice import Lattice, Run
+from earmark.records import Source
+
+_ALIGNMENT = 64
+
+
+class Extent(NamedTuple):
+    """Where a run lies in its segment's lattice, and in its recording."""
+
+    recording: str
+    source: Source
+    start_frame: int
+    first: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Segment:
+    lattice: Lattice
+    extents: list[Extent]
+
+    def run(self, extent: Extent) -> Run:
+        return Run(extent.source, extent.start_frame, self.lattice.frames(extent.first, extent.end))
+
+
+def write_segment(path: Path, runs: Sequence[tuple[str, Run]]) -> int:
+    """Write and sync the runs, each with its recording's fingerprint. Returns the file's checksum."""
+    lattice = Lattice.concatenate([run.lattice for _, run in runs])
+    body, arrays = bytearray(), {}
+    for field in fields(lattice):
+        array = getattr(lattice, field.name)
+        arrays[f"pieces.{field.name}"] = [array.dtype.str, len(body), len(array)]
+        body += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
+    rows = [[recording, *run.source, run.start_frame, len(run.lattice)] for recording, run in runs]
+    header = json.dumps({"arrays": arrays, "runs": rows}).encode()
+    body += header + len(header).to_bytes(8, "little")
+    with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
+        file.write(body)
+        file.flush()
+        os.fsync(file.fileno())
+    if os.name == "posix":  # elsewhere a folder cannot be opened, and needs no sync
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    return zlib.crc32(body)
+
+
+def read_segment(path: Path, checksum: int) -> Segment:
+    """The checksum is verified first, because the kernels trust every offset in the file."""
+    with path.open("rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
+    if zlib.crc32(data) != checksum:
+        raise StoreError(f"{path}: this part of the index is damaged; restore it, or delete the index and index again")
+    header = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
+    arrays = [header["arrays"][f"pieces.{field.name}"] for field in fields(Lattice)]
+    extents, first = [], 0
+    for recording, track, channel, start_frame, frames in header["runs"]:
+        extents.append(Extent(recording, Source(track, channel), start_frame, first, first + frames))
+        first += frames
+    return Segment(Lattice(*(np.frombuffer(data, kind, count, offset) for kind, offset, count in arrays)), extents)
