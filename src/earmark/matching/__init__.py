@@ -1,0 +1,1 @@
+"""Numba kernels over plain arrays. They are cached on disk, and release the GIL."""

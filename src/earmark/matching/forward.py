@@ -1,0 +1,153 @@
+"""The CTC forward sum: the total probability of the paths through a lattice that spell a term as whole words.
+
+Pieces are read letter by letter against the term's graph, so every split of the term into pieces is counted. With
+a graph that allows no edits the sum is the term's posterior. With edit weights it also credits near spellings.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Frames, Integers
+from earmark.matching.openings import find_openings, node_bits
+from earmark.spelling import NOTHING, SPACE, LetterGraph
+
+LEAST_MASS = 1e-9
+# A sum stops when the paths still open could add less than this share to it.
+_PRECISION = 1e-3
+# A misspelling may begin this many frames before the candidate that it is checked for.
+_SLACK_FRAMES = 4
+
+
+def find_exact(frames: Frames, runs: Integers, graph: LetterGraph) -> tuple[Integers, Floats]:
+    """Everywhere in `runs`, rows of (first frame, end frame), that the graph's term has a posterior.
+
+    Returns rows of (run, frame of the first piece, frame of the last piece), and the posterior of each.
+    """
+    openings, usable = find_openings(frames, graph, node_bits(graph))
+    run = runs[:, 0].searchsorted(openings, "right") - 1
+    inside = (run >= 0) & (openings < runs[run, 1])
+    run, openings = run[inside], openings[inside]
+    masses, lasts = _sums(frames, graph, usable, np.column_stack([runs[run], openings, openings, openings]), False)
+    found = masses >= LEAST_MASS
+    places, masses = np.column_stack([run, openings, lasts])[found], masses[found]
+    # Openings in neighbouring frames are one occurrence whose timing is unsure.
+    opens_group = np.diff(places[:, 1], prepend=-2) + np.diff(places[:, 0], prepend=0) > 1
+    groups = opens_group.cumsum() - 1
+    return places[np.lexsort((-masses, groups))[opens_group]], np.bincount(groups, masses).astype(np.float64)
+
+
+def verify(frames: Frames, runs: Integers, graph: LetterGraph, places: Integers, best_only: bool) -> Floats:
+    """For each place, the sum over the matches that cover its middle: in the lattice, or on the best path only."""
+    run, first, last = places.T
+    middle = (first + last) // 2
+    bounds = np.column_stack([runs[run], np.maximum(runs[run, 0], first - _SLACK_FRAMES), middle, middle])
+    return _sums(frames, graph, np.ones(len(frames.lengths), np.bool_), bounds, best_only)[0]
+
+
+@njit(cache=True, nogil=True)
+def _sums(
+    frames: Frames, graph: LetterGraph, usable: NDArray[np.bool_], bounds: Integers, best_only: bool
+) -> tuple[Floats, Integers]:
+    # Scratch rows, then the states of two frames: `[entry, node]`, with one more column for the end's frame.
+    work = np.empty((3, 256, len(graph.final) + 1))
+    masses, lasts = np.empty(len(bounds)), np.empty(len(bounds), np.int64)
+    for row in range(len(bounds)):
+        masses[row], lasts[row] = _sum(frames, graph, usable, bounds[row], best_only, work)
+    return masses, lasts
+
+
+@njit(inline="always")
+def _read(frames: Frames, graph: LetterGraph, piece: int, scratch: Floats) -> bool:
+    """Advance the weights on the nodes, `scratch[0]`, over a piece's letters. Returns whether any is left."""
+    nodes = len(graph.final)
+    for place in range(frames.lengths[piece]):
+        letter = frames.letters[piece, place]
+        for node in range(nodes):
+            scratch[1, node] = scratch[0, node] * graph.insert[node, letter]
+        for arc in range(len(graph.sources)):
+            source = graph.sources[arc]
+            crossed = scratch[0, source] * graph.replace[arc, letter] + scratch[1, source] * graph.replace[arc, NOTHING]
+            scratch[1, graph.targets[arc]] += crossed
+        left = 0.0
+        for node in range(nodes):
+            scratch[0, node] = scratch[1, node]
+            left += scratch[1, node]
+        if left == 0:
+            return False
+    return True
+
+
+@njit(inline="always")
+def _on_final(graph: LetterGraph, rows: Floats, row: int) -> float:
+    total = 0.0
+    for node in range(len(graph.final)):
+        total += rows[row, node] * graph.final[node]
+    return total
+
+
+# It allocates nothing, and counting references would double its time.
+@njit(_nrt=False)  # type: ignore[call-overload, untyped-decorator]
+def _sum(
+    frames: Frames,
+    graph: LetterGraph,
+    usable: NDArray[np.bool_],
+    bounds: Integers,
+    best_only: bool,
+    work: Floats,
+) -> tuple[float, int]:
+    """The mass of the matches that open in a range of frames, and the expected frame of their last piece.
+
+    A match closes where the next word starts, at a long pause, or at the end of the run. The state is a weight for
+    each entry of the previous frame and each node, because CTC reads a piece that repeats in the next frame once.
+    """
+    run_first, run_end, open_first, open_last, close_after = bounds
+    nodes = len(graph.final)
+    scratch, before, now = work[0], work[1], work[2]
+    total = 2  # the row of `scratch` with the sum of the previous frame's entries
+    scratch[total] = 0
+    mass = ends = 0.0
+    pause = 0
+    for frame in range(open_first, run_end):
+        start = frames.offsets[frame]
+        count = 1 if best_only else frames.offsets[frame + 1] - start
+        earlier = frames.offsets[frame - 1] if frame > run_first else start
+        earlier_end = min(start, earlier + 1) if best_only else start
+        for entry in range(count):
+            piece = frames.pieces[start + entry]
+            posterior = 1.0 if best_only else frames.posteriors[frames.costs[start + entry]]
+            if frames.lengths[piece] == 0:
+                for node in range(nodes + 1):
+                    now[entry, node] = scratch[total, node] * posterior
+                continue
+            repeat, fresh = -1, 1.0
+            for other in range(earlier, earlier_end):
+                if frames.pieces[other] == piece:
+                    repeat = other - earlier if frame > open_first else -1
+                    fresh = 0.0 if best_only else 1 - frames.posteriors[frames.costs[other]]
+            for node in range(nodes + 1):
+                now[entry, node] = before[repeat, node] * posterior if repeat >= 0 else 0.0
+                scratch[0, node] = max(0.0, scratch[total, node] * posterior - now[entry, node])
+            if frames.letters[piece, 0] == SPACE:
+                if frame > close_after:
+                    mass += _on_final(graph, scratch, 0)
+                    ends += scratch[0, nodes]
+                if frame <= open_last:
+                    scratch[0, 0] += fresh * posterior
+            if usable[piece] and _read(frames, graph, piece, scratch):
+                for node in range(nodes):
+                    now[entry, node] += scratch[0, node]
+            now[entry, nodes] = _on_final(graph, now, entry) * frame
+        alive = 0.0
+        for node in range(nodes + 1):
+            scratch[total, node] = 0
+            for entry in range(count):
+                scratch[total, node] += now[entry, node]
+            alive += scratch[total, node] if node < nodes else 0.0
+        before, now = now, before
+        pause = pause + 1 if frames.lengths[frames.pieces[start]] == 0 else 0
+        if frame >= open_last and (pause > MAX_PAUSE_FRAMES or alive < max(LEAST_MASS, mass * _PRECISION)):
+            break
+    mass += _on_final(graph, scratch, total)
+    ends += scratch[total, nodes]
+    return mass, round(ends / mass) if mass > 0 else open_first

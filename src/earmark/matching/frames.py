@@ -1,0 +1,31 @@
+"""A lattice as the kernels take it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.lattice import POSTERIORS, Lattice
+from earmark.spelling import Spellings
+
+# A longer silence ends a word or a phrase.
+MAX_PAUSE_FRAMES = 40
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+
+class Frames(NamedTuple):
+    offsets: Integers
+    pieces: NDArray[np.uint16]
+    costs: NDArray[np.uint8]
+    posteriors: Floats
+    letters: NDArray[np.uint8]
+    lengths: Integers
+
+
+def frames_of(lattice: Lattice, spellings: Spellings) -> Frames:
+    # Numba compiles anew for a writable array, so all are passed read-only, as they come from a mapped file.
+    pieces, costs = lattice.pieces.view(), lattice.costs.view()
+    pieces.flags.writeable = costs.flags.writeable = False
+    return Frames(lattice.offsets, pieces, costs, POSTERIORS, *spellings)

@@ -1,0 +1,67 @@
+"""A term as a graph of letters, with the weight of each way that the model might misspell it."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.query.terms import Term
+from earmark.records import WEIGHTS
+from earmark.spelling import ALPHABET, LetterGraph, letter_codes
+
+_ENDINGS = ("", "'s", "'")
+_FORMS_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Query:
+    term: Term
+    forms: list[str]
+    """The likeliest few spoken forms. The graphs hold all of them."""
+    exact: LetterGraph
+    loose: LetterGraph
+
+
+def compile_term(term: Term) -> Query:
+    arcs, finals = _arcs(((" ",), *term.slots, _ENDINGS))
+    sources, targets, letters = np.array(sorted(arcs), np.int64).T.copy()
+    final = np.zeros(targets.max() + 1)
+    final[finals] = 1
+
+    same = np.eye(len(ALPHABET) + 1)[letters]
+    exact = LetterGraph(sources, targets, final, same, np.zeros((len(final), len(ALPHABET))))
+
+    # A node's context is the letter on one arc into it and on one arc out of it; at either end it is a space.
+    before, after = np.zeros((2, len(final)), np.int64)
+    before[targets[::-1]], after[sources[::-1]] = letters[::-1], letters[::-1]
+    after[finals] = 0
+    edits = _edit_weights()
+    replace = np.sqrt(edits["after_letter"][before[sources], letters] * edits["before_letter"][after[targets], letters])
+    insert = edits["between"][before, after]
+    replace[0], insert[0] = same[0], 0  # a match opens at the start of a word, with its space
+    return Query(term, term.forms(_FORMS_LISTED), exact, LetterGraph(sources, targets, final, replace, insert))
+
+
+def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]], list[int]]:
+    """Arcs as (source, target, letter), each leading to a higher node, and the final nodes.
+
+    The strings of a slot share their prefixes, so no spelling has two paths through it.
+    """
+    arcs, ends, last = [], [0], 0
+    for slot in slots:
+        nodes = {"": ends}
+        for prefix in sorted({text[:length] for text in slot for length in range(1, len(text))}):
+            nodes[prefix] = [last := last + 1]
+        last += 1
+        for text, (node,) in [*list(nodes.items())[1:], *((text, [last]) for text in slot if text)]:
+            arcs += [(source, node, int(letter_codes(text[-1])[0])) for source in nodes[text[:-1]]]
+        ends = [last, *ends] if "" in slot else [last]
+    return arcs, ends
+
+
+@cache
+def _edit_weights() -> dict[str, NDArray[np.float64]]:
+    """Fitted by `training/fit_edits.py`, which describes the tables."""
+    with np.load(WEIGHTS / "edits.npz") as file:
+        return {name: np.exp(table.astype(np.float64)) for name, table in file.items()}
