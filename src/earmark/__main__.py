@@ -1,0 +1,5 @@
+"""`python -m earmark`."""
+
+from earmark.cli.app import main
+
+main()

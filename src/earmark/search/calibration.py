@@ -1,0 +1,55 @@
+"""Turns evidence into a probability, and decides which of a query's candidates to accept.
+
+Every number here is fitted by `training/fit_calibration.py`.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earmark.matching.frames import Floats
+from earmark.records import WEIGHTS
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer, beside a direct path from the evidence to the log odds."""
+
+    names: NDArray[np.str_]
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    direct: Floats
+    bias: Floats
+
+    def probability(self, evidence: dict[str, Floats]) -> Floats:
+        inputs = np.stack([evidence[name] for name in self.names], axis=1)
+        # Not `@`: these products are too small to be worth waking the BLAS threads for.
+        hidden = np.tanh(np.einsum("ci,ih->ch", inputs, self.hidden) + self.hidden_bias)
+        odds = (hidden * self.output).sum(axis=1) + (inputs * self.direct).sum(axis=1) + self.bias
+        return np.asarray(1 / (1 + np.exp(-odds.clip(-30, 30))))
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """Accepts every strong hit, and a weak one that holds a large share of the query's whole score.
+
+    So at most `1 / share` weak hits are accepted, however large the archive.
+    """
+
+    strong: float
+    weak: float
+    share: float
+
+    def threshold(self, scores: Floats) -> float:
+        return min(self.strong, max(self.weak, self.share * float(scores.sum())))
+
+
+@cache
+def load_calibration() -> tuple[Network, Acceptance]:
+    with np.load(WEIGHTS / "calibration.npz") as file:
+        arrays = dict(file)
+    acceptance = Acceptance(*arrays.pop("acceptance").tolist())
+    return Network(**arrays), acceptance
