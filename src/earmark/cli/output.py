@@ -1,0 +1,131 @@
+"""Results, on standard output."""
+
+import json
+import os
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from earmark.records import Entry, Hit, State, Word
+
+_FILE, _TIME, _MATCH, _FAINT = "35", "32", "1;31", "2"
+_LINE_PAUSE_SECONDS = 0.4
+_LINE_LETTERS = 90
+# A file's name must not be able to drive the terminal.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
+
+Timed = TypeVar("Timed", Hit, Word)
+
+
+def shown(path: Path) -> str:
+    return printable(_from_here(path, Path.cwd()))
+
+
+def printable(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+def clock(seconds: float) -> str:
+    """Such as `1:02.4` and `1:00:02.4`."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return (f"{hours}:{minutes:02}" if hours else f"{minutes}") + f":{tenths / 10:04.1f}"
+
+
+def print_json(records: Iterable[Hit | Word | Entry]) -> None:
+    here = Path.cwd()
+    for record in records:
+        row = {field.name: getattr(record, field.name) for field in fields(record)}
+        print(json.dumps(row | {"file": _from_here(record.file, here)}))
+
+
+def print_files(hits: Sequence[Hit], *, count: bool, as_json: bool) -> None:
+    for file, number in sorted(Counter(hit.file for hit in hits).items()):
+        if as_json:
+            print(json.dumps({"file": _from_here(file, Path.cwd())} | ({"count": number} if count else {})))
+        else:
+            print(_paint(shown(file), _FILE) + f":{number}" * count)
+
+
+def print_hits(hits: Sequence[Hit], *, name_query: bool) -> None:
+    for in_file in _under_headings(hits):
+        name_source = _has_several_sources(in_file)
+        for hit in in_file:
+            start, end = hit.highlight
+            heard = hit.text[start:end] or "..."
+            marked = _paint(heard, _MATCH) if _colourful() else f"[{heard}]"
+            columns = [
+                _paint(f"{clock(hit.start):>9}", _TIME),
+                f"{hit.score:.2f} " if hit.accepted else _paint(f"{hit.score:.2f}?", _FAINT),
+                *[_paint(_source(hit), _FAINT)] * name_source,
+                *[f"{printable(hit.query)}:"] * name_query,
+                " ".join(filter(None, [hit.text[:start].strip(), marked, hit.text[end:].strip()])),
+            ]
+            print(f"{columns[0]}  {' '.join(columns[1:])}")
+
+
+def print_transcript(words: Sequence[Word]) -> None:
+    for in_file in _under_headings(words):
+        lines: list[list[Word]] = []
+        open_lines: dict[str, list[Word]] = {}
+        for word in in_file:
+            line = open_lines.get(_source(word))
+            if (
+                not line
+                or word.start - line[-1].end > _LINE_PAUSE_SECONDS
+                or sum(len(w.text) + 1 for w in line) > _LINE_LETTERS
+            ):
+                lines.append(line := [])
+                open_lines[_source(word)] = line
+            line.append(word)
+        name_source = _has_several_sources(in_file)
+        for line in lines:
+            source = f"{_paint(_source(line[0]), _FAINT)} " * name_source
+            print(f"{_paint(f'{clock(line[0].start):>9}', _TIME)}  {source}{' '.join(word.text for word in line)}")
+
+
+def print_entries(entries: Sequence[Entry], *, everything: bool) -> None:
+    for entry in entries:
+        ordinary = entry.state is State.SKIPPED or (entry.state is State.INDEXED and not entry.problem)
+        if everything or not ordinary:
+            length = clock(entry.seconds) if entry.seconds else ""
+            print(
+                f"{entry.state:<8}{length:>10}  {_paint(shown(entry.file), _FILE)}"
+                + f": {entry.problem}" * bool(entry.problem)
+            )
+
+
+def _under_headings(records: Sequence[Timed]) -> Iterator[list[Timed]]:
+    """Prints each file's name, and then yields its records by time."""
+    by_file = defaultdict(list)
+    for record in records:
+        by_file[record.file].append(record)
+    for number, file in enumerate(sorted(by_file)):
+        print("\n" * bool(number) + _paint(shown(file), _FILE))
+        yield sorted(by_file[file], key=lambda record: record.start)
+
+
+def _has_several_sources(records: Sequence[Timed]) -> bool:
+    return any(record.track or record.channel is not None for record in records)
+
+
+def _source(record: Hit | Word) -> str:
+    return f"(track {record.track})" if record.channel is None else f"(track {record.track}, channel {record.channel})"
+
+
+@lru_cache(maxsize=4096)
+def _from_here(path: Path, here: Path) -> str:
+    """Relative if that is no longer."""
+    return min(os.path.relpath(path, here), str(path), key=len) if path.drive == here.drive else str(path)
+
+
+def _colourful() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _paint(text: str, style: str) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if _colourful() else text
