@@ -1,0 +1,68 @@
+"""Makes the sample recordings with Piper. Run it as `python -m examples.synthesise`; it needs the `examples` extra."""
+
+from functools import cache
+from pathlib import Path
+
+import av
+import numpy as np
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice, SynthesisConfig
+
+from earmark.records import SAMPLE_RATE
+
+# Both were trained on public-domain readings.
+VOICES = ("ljspeech", "john")
+SAMPLES = {
+    "lecture.opus": (
+        "ljspeech",
+        [
+            "Good morning, and welcome to the third lecture on searching speech.",
+            "In nineteen ninety five, a team in Cambridge showed how to find video mail by its soundtrack.",
+            "A few years later, Doctor Kawahara taught a slide projector to ignore everything but commands.",
+            "Kawahara's idea was to model the filler phrases that people use when they talk.",
+            "Next week we turn to Holzapfel, and how to predict false alarms.",
+        ],
+    ),
+    "voicemail.opus": (
+        "john",
+        [
+            "Hello Zoe, this is a message about the radio archive.",
+            "The B B C and NASA have both sent their tapes.",
+            "The budget was forty three thousand dollars, before covid nineteen.",
+            "Please ask Mister Fitzgerald about the roaming charges.",
+        ],
+    ),
+}
+
+
+@cache
+def load_voice(name: str) -> PiperVoice:
+    path = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
+    model, config = (hf_hub_download("rhasspy/piper-voices", path + end) for end in ("", ".json"))
+    return PiperVoice.load(model, config)
+
+
+def speak(text: str, voice: str) -> np.ndarray:
+    """At 16 kHz. Piper's randomness is turned off."""
+    chunks = list(load_voice(voice).synthesize(text, SynthesisConfig(noise_scale=0, noise_w_scale=0)))
+    frame = as_frame(np.concatenate([chunk.audio_float_array for chunk in chunks]), chunks[0].sample_rate)
+    resampler = av.AudioResampler(rate=SAMPLE_RATE)
+    return np.concatenate([part.to_ndarray()[0] for part in resampler.resample(frame) + resampler.resample(None)])
+
+
+def as_frame(samples: np.ndarray, rate: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "flt", "mono")
+    frame.sample_rate = rate
+    return frame
+
+
+def main() -> None:
+    for name, (voice, sentences) in SAMPLES.items():
+        samples = np.concatenate([np.pad(speak(sentence, voice), SAMPLE_RATE // 4) for sentence in sentences])
+        with av.open(Path(__file__).parent / "recordings" / name, "w") as container:
+            stream = container.add_stream("libopus", SAMPLE_RATE, layout="mono", bit_rate=24_000)
+            container.mux(stream.encode(as_frame(0.7 * samples, SAMPLE_RATE)) + stream.encode(None))
+
+
+if __name__ == "__main__":
+    main()
