@@ -1,0 +1,141 @@
+"""Time and memory of whole processes, each beside its baseline in the same run. Making the inputs needs `ffmpeg`."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from benchmarks import accuracy, peers
+from benchmarks.harness import EARMARK, index_afresh, print_table, run
+from training import corpus
+
+Rows = Iterator[list[str]]
+KERNEL = "import numba, numpy\n@numba.njit(cache=True)\ndef total(x):\n    return x.sum()\ntotal(numpy.ones(3))\n"
+
+
+def made(name: str, *arguments: object) -> Path:
+    """A file, or a folder of them if the name has a pattern, that FFmpeg makes once."""
+    path = corpus.WORK / "inputs" / name
+    result = path.parent if "%" in name else path
+    if not result.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments), path], check=True)
+    return result
+
+
+def chapters(seconds: int) -> Path:
+    """Chapters of `books` end to end, repeated if need be."""
+    playlist = corpus.WORK / "chapters.txt"
+    playlist.write_text("".join(f"file '{path.resolve()}'\n" for path in corpus.recordings("books") * 2))
+    return made(
+        f"books-{seconds}.flac",
+        "-f",
+        "concat",
+        "-safe",
+        0,
+        "-i",
+        playlist,
+        "-t",
+        seconds,
+        "-ar",
+        16000,
+        "-sample_fmt",
+        "s16",
+    )
+
+
+def cores() -> Rows:
+    long = chapters(3600)
+    short = made("short/%03d.flac", "-i", long, "-f", "segment", "-segment_time", 8)
+    for name, path in (("one file of an hour", long), ("450 files of 8 s", short)):
+        one, two = (index_afresh(path, count).seconds for count in (1, 2))
+        yield [f"{name}: two cores against one", f"{two:.1f} s", f"{one:.1f} s", f"{one / two:.2f} times as fast"]
+
+
+def video() -> Rows:
+    picture = made(
+        "picture.mp4", "-f", "lavfi", "-i", "testsrc2=1280x720:30:d=10", "-preset", "ultrafast", "-b:v", "4M"
+    )
+    audio = made("hour.m4a", "-i", chapters(3600), "-ar", 48000, "-ac", 2, "-aac_coder", "fast")
+    film = made("hour.mp4", "-stream_loop", 359, "-i", picture, "-i", audio, "-c", "copy")
+    alone, both = (index_afresh(path).seconds for path in (audio, film))
+    name = f"an hour of mp4 ({film.stat().st_size / 1e9:.1f} GB) against its stereo audio alone"
+    yield [name, f"{both:.1f} s", f"{alone:.1f} s", f"{both / alone - 1:+.1%}"]
+
+
+def silence() -> Rows:
+    hiss = made("hiss.flac", "-f", "lavfi", "-i", "anoisesrc=r=16000:a=0.002:d=3600:c=pink", "-sample_fmt", "s16")
+    quiet, speech = (index_afresh(path).seconds for path in (hiss, chapters(3600)))
+    yield [
+        "an hour of room tone against an hour of speech",
+        f"{quiet:.1f} s",
+        f"{speech:.1f} s",
+        f"{quiet / speech:.0%}",
+    ]
+
+
+def clip() -> Rows:
+    folder = made("clip/%d.wav", "-i", chapters(3600), "-t", 5, "-f", "segment", "-segment_time", 10)
+    peers.whisper_folder("small")
+    peer = [sys.executable, "-m", "benchmarks.peers", "whisper-small", folder, "-"]
+    ours, theirs = map(median, zip(*((index_afresh(folder).seconds, run(peer).seconds) for _ in range(3)), strict=True))
+    yield [
+        "a 5 s clip against faster-whisper `small`",
+        f"{ours:.2f} s",
+        f"{theirs:.2f} s",
+        f"{theirs / ours:.2f} times as fast",
+    ]
+
+
+def memory() -> Rows:
+    hour, ten = (index_afresh(chapters(seconds)) for seconds in (3600, 36000))
+    more = ten.peak_megabytes / hour.peak_megabytes - 1
+    yield [
+        "peak memory, 10 hours against 1",
+        f"{ten.peak_megabytes:.0f} MB",
+        f"{hour.peak_megabytes:.0f} MB",
+        f"{more:+.1%}",
+    ]
+    yield [
+        "time, 10 hours against 1",
+        f"{ten.seconds:.0f} s",
+        f"{hour.seconds:.1f} s",
+        f"{ten.seconds / hour.seconds:.1f} times as long",
+    ]
+
+
+def find() -> Rows:
+    index = accuracy.indexed("books")
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder) / "kernel.py").write_text(KERNEL)
+        for kind, term in (
+            ("a name", "Hurstwood"),
+            ("a number", "1848"),
+            ("an absent word", "Kawahara"),
+            ("a common word", "the"),
+        ):
+            commands = ([*EARMARK, "find", term, "--index", index], [sys.executable, script])
+            times = [[run(command).seconds for command in commands] for _ in range(10)][1:]
+            ours, bare = map(median, zip(*times, strict=True))
+            yield [
+                f"`find` {kind} in `books` against one cached Numba kernel",
+                f"{ours:.2f} s",
+                f"{bare:.2f} s",
+                f"{ours - bare:+.2f} s",
+            ]
+
+
+def main() -> None:
+    trials = {trial.__name__: trial for trial in (find, clip, cores, video, silence, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
+    chosen = [trials[name] for name in parser.parse_args().trials]
+    index_afresh(corpus.ROOT / "examples" / "recordings")  # builds the model, which is done once
+    print_table(["trial", "measured", "baseline", "difference"], (row for trial in chosen for row in trial()))
+
+
+if __name__ == "__main__":
+    main()
