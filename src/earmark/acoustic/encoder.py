@@ -12,7 +12,6 @@ from earmark.errors import ModelError
 
 # The features add a small constant before their logarithm, which would swamp a signal with a peak much below this.
 _LEAST_PEAK = 0.25
-_PROVIDERS = ["CPUExecutionProvider"]
 
 
 class Encoder:
@@ -26,12 +25,8 @@ class Encoder:
         # A memory plan is kept for each input length, and nearly every window has a new one.
         options.enable_mem_pattern = False
         try:
-            # Int8 products saturate on x86 without VNNI. The cure halves the speed even where it is not needed.
-            probe = onnxruntime.InferenceSession(folder / "probe.onnx", options, _PROVIDERS)
-            if not np.allclose(probe.run(None, {"values": np.ones(probe.get_inputs()[0].shape, np.float32)}), 1):
-                options.add_session_config_entry("session.x64quantprecision", "1")
             self.pieces: list[str] = json.loads((folder / "pieces.json").read_bytes())
-            self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, _PROVIDERS)
+            self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise ModelError(f"{folder}: the built model cannot be loaded; delete that folder to rebuild it") from error
 

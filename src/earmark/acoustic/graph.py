@@ -4,7 +4,6 @@ The graph takes one window of features and gives each frame's logits. Whatever i
 weights: batch norm, the halves of the feed-forward blocks, the attention scale and the input scale.
 """
 
-import io
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -42,14 +41,6 @@ def build_graph(
             on_layer(layer + 1, layers)
         logits = writer.linear(x, *conformer.affine("ctc_head"))
     writer.save(target, {"features": ["hops", config["num_mel_bins"]]}, {"logits": logits})
-
-
-def build_probe(target: Path) -> None:
-    """A graph that gives the mean of its input, by the int8 product that is most likely to saturate."""
-    with io.BytesIO() as unused:
-        writer = GraphWriter(unused)
-        mean = writer.linear("values", np.full((16, 64), 1 / 64), np.zeros(16))
-    writer.save(target, {"values": [8, 64]}, {"mean": mean})
 
 
 class _Conformer:

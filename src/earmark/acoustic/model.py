@@ -21,7 +21,7 @@ _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # Our tuning and calibration fit these weights and no others.
 _WEIGHTS_SHA256 = "a1f5b1d2bc66d4a812a1c8ea48a9aa8678f863e1bd3ecbec3c75abd720897fda"
 # Raise this with any change to what `graph.py` writes, so that caches are built again.
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Model:
         return folder
 
     def _build(self, checkpoint: Path, folder: Path, report: Callable[[Progress], None]) -> None:
-        from earmark.acoustic.graph import build_graph, build_probe  # noqa: PLC0415 - needed once, and slow to import
+        from earmark.acoustic.graph import build_graph  # noqa: PLC0415 - needed once, and slow to import
 
         report(Progress(Step.BUILDING))
         with (checkpoint / "model.safetensors").open("rb") as file:
@@ -77,7 +77,6 @@ class Model:
             )
         except (ValueError, KeyError) as error:
             raise ModelError(f"{checkpoint}: its JSON files are not those of {REPOSITORY}; fetch them again") from error
-        build_probe(folder / "probe.onnx")
         # The blank follows the tokenizer's pieces, and spells nothing.
         pieces = [piece.replace("▁", " ") for piece in sorted(vocabulary, key=vocabulary.get)] + [""]
         (folder / "pieces.json").write_text(json.dumps(pieces), "utf-8")

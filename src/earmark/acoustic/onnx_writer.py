@@ -35,8 +35,14 @@ class GraphWriter:
         return names
 
     def linear(self, x: str, weight: NDArray[np.floating], bias: NDArray[np.floating]) -> str:
-        """`x @ weight.T + bias` in int8, with one scale for each output."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+        """`x @ weight.T + bias` in int8, with one scale for each output.
+
+        On x86 without VNNI the kernel adds each two neighbouring products in 16 bits, which saturate unless the two
+        weights add up to at most 128. Scaling for that costs a third of a bit. ONNX Runtime's own cure,
+        `session.x64quantprecision`, costs a quarter to a half of the speed.
+        """
+        pairs = weight[:, ::2] + weight[:, 1::2]
+        scale = np.maximum(np.abs(np.hstack([weight, pairs])).max(axis=1), 1e-12) / 127
         quantised = np.rint(weight / scale[:, None]).astype(np.int8).T
         return self.op("DynamicQuantizeMatMul", x, quantised, scale, "", bias)
 
