@@ -35,12 +35,15 @@ def _compare(catalogue: Catalogue, roots: Sequence[Path]) -> tuple[list[Found], 
             raise EarmarkError(f"{root}: no such file or folder")
     found = discover([root for root in roots if os.path.exists(root)], catalogue.folder)
 
+    # A failure may have been a passing one, but trying again must not stop the search of a read-only index.
+    unfinished = (State.PENDING, State.FAILED) if os.access(catalogue.folder, os.W_OK) else ()
+
     def needs_reading(now: Found) -> bool:
         if (before := known.get(now.file)) is None:
             return True
         if now.problem and before.recording:  # offline: what is indexed stays
             return False
-        return before.stamp != now.stamp or before.entry.state in (State.PENDING, State.FAILED)
+        return before.stamp != now.stamp or before.entry.state in unfinished
 
     unindexed = {file for file, before in known.items() if not before.recording}
     to_forget = list(filter(within(roots), unindexed - {now.file for now in found}))

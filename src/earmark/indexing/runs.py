@@ -8,6 +8,7 @@ import numpy as np
 
 from earmark.acoustic.encoder import Encoder
 from earmark.lattice import Lattice, Run
+from earmark.media.activity import raise_quiet_stretches
 from earmark.media.channels import distinct_voices
 from earmark.media.windows import Window
 from earmark.records import FRAME_SAMPLES, Source
@@ -22,7 +23,8 @@ def encode_window(encoder: Encoder, window: Window) -> list[Run]:
             continue
         posteriors = np.zeros((len(heard), len(encoder.pieces)), np.float32)
         posteriors[:, encoder.pieces.index("")] = 1
-        posteriors[heard] = encoder.posteriors(voice.samples.reshape(-1, FRAME_SAMPLES)[heard].ravel())
+        samples = voice.samples.reshape(-1, FRAME_SAMPLES)[heard].ravel()
+        posteriors[heard] = encoder.posteriors(raise_quiet_stretches(samples))
         runs.append(Run(voice.source, window.start_frame, Lattice.prune(posteriors, voice.activity.decibels)))
     return runs
 

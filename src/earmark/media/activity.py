@@ -16,6 +16,10 @@ _SILENCE = 1e-14
 _RISE = 5.0
 _FLOOR_FRAMES = 31
 _MARGIN_FRAMES = 3
+# The model hears speech 30 dB below its neighbours, but not 40. Quieter stretches are raised to 25 dB below.
+_QUIETEST = 10 ** (-25 / 20)
+_MOST_GAIN = 300
+_STRETCH_FRAMES = 12
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,19 @@ def measure(samples: NDArray[np.float32]) -> Activity:
     return Activity(power, np.asarray((power > _RISE * floor).any(axis=1)))
 
 
+def raise_quiet_stretches(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Amplify whatever stays far below the loudest sound for two seconds, such as a distant speaker."""
+    peaks = np.abs(samples).reshape(-1, FRAME_SAMPLES).max(axis=1)
+    # Widening and narrowing again fills the dips between words, and keeps the step from one speaker to the next.
+    envelope = -widen(-widen(peaks, _STRETCH_FRAMES), _STRETCH_FRAMES - 2)
+    gains = (_QUIETEST * peaks.max() / (envelope + 1e-20)).clip(1, _MOST_GAIN)
+    if gains.max() == 1:
+        return samples
+    frames = np.arange(len(samples)) / FRAME_SAMPLES - 0.5
+    return samples * np.interp(frames, np.arange(len(gains)), gains).astype(np.float32)
+
+
 def widen(values: NDArray[Any], frames: int) -> NDArray[Any]:
     """The greatest value within `frames` of each frame."""
-    padded = np.pad(values, [(frames, frames)] + [(0, 0)] * (values.ndim - 1))
+    padded = np.pad(values, [(frames, frames)] + [(0, 0)] * (values.ndim - 1), "edge")
     return np.asarray(sliding_window_view(padded, 2 * frames + 1, axis=0).max(axis=-1))
