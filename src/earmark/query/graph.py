@@ -1,5 +1,6 @@
 """A term as a graph of letters, with the weight of each way that the model might misspell it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from earmark.query.terms import Term
 from earmark.records import WEIGHTS
-from earmark.spelling import ALPHABET, LetterGraph, letter_codes
+from earmark.spelling import ALPHABET, LetterGraph
 
 _ENDINGS = ("", "'s", "'")
 _FORMS_LISTED = 12
@@ -44,20 +45,33 @@ def compile_term(term: Term) -> Query:
 
 
 def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]], list[int]]:
-    """Arcs as (source, target, letter), each leading to a higher node, and the final nodes.
-
-    The strings of a slot share their prefixes, so no spelling has two paths through it.
-    """
-    arcs, ends, last = [], [0], 0
+    """Arcs as (source, target, letter), each leading to a higher node, and the final nodes."""
+    arcs, ends, last = set(), [0], 0
     for slot in slots:
-        nodes = {"": ends}
-        for prefix in sorted({text[:length] for text in slot for length in range(1, len(text))}):
-            nodes[prefix] = [last := last + 1]
+        nodes = {prefix: [last + node] for prefix, node in _inner_nodes(slot).items()}
+        (last,) = max(nodes.values(), default=[last])
         last += 1
-        for text, (node,) in [*list(nodes.items())[1:], *((text, [last]) for text in slot if text)]:
-            arcs += [(source, node, int(letter_codes(text[-1])[0])) for source in nodes[text[:-1]]]
+        for text, (node,) in [*nodes.items(), *((text, [last]) for text in slot if text)]:
+            arcs |= {(source, node, ALPHABET.index(text[-1])) for source in nodes.get(text[:-1], ends)}
         ends = [last, *ends] if "" in slot else [last]
-    return arcs, ends
+    return list(arcs), ends
+
+
+def _inner_nodes(slot: tuple[str, ...]) -> dict[str, int]:
+    """A node, from 1, for each proper prefix of the slot's strings, so that no spelling has two paths.
+
+    Prefixes share a node when the same words can follow: the readings of a number mostly end alike.
+    """
+    rests = defaultdict(set)
+    for text in slot:
+        for length in range(len(text)):
+            rests[text[:length]].add(text[length:])
+    keys = {}
+    for prefix in filter(None, rests):
+        words = prefix[: prefix.rfind(" ") + 1]
+        keys[prefix] = (-max(map(len, rests[prefix])), tuple(sorted(rests[words])), prefix[len(words) :], not words)
+    numbers = {key: number for number, key in enumerate(sorted(set(keys.values())), 1)}
+    return {prefix: numbers[key] for prefix, key in keys.items()}
 
 
 @cache

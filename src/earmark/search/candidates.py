@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein, Postfix, Prefix
-from rapidfuzz.process import cdist
 
 from earmark.matching.best_path import uncertainty
 from earmark.matching.forward import LEAST_MASS, find_exact, verify
@@ -12,13 +10,13 @@ from earmark.matching.frames import Floats, Integers
 from earmark.matching.near import find_near
 from earmark.matching.overlap import winners
 from earmark.query.graph import Query
-from earmark.query.lexicon import zipf
+from earmark.search.rivals import compare_spellings
 from earmark.search.shelf import Shelf
 
 _LEAST_LOOSE_MASS = 1e-8
 _NEIGHBOURHOOD_FRAMES = 25
-# Longer terms are rare in training, and no less certain than terms of this length.
-_LONG_TERM_LETTERS = 20
+# Where the model expects fewer pieces than this in the neighbourhood, it takes the sound for music or noise.
+_LEAST_PIECES_AROUND = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,62 +40,20 @@ def find_candidates(shelf: Shelf, query: Query) -> Candidates:
     kept = winner == np.arange(len(winner))
     places, exact, loose = places[kept], np.bincount(winner, exact, len(winner))[kept].clip(max=1), loose[kept]
 
-    on_best_path = verify(shelf.frames, shelf.runs, query.loose, places, True)
     evidence = {
         "posterior": exact,
         "log posterior": np.log(exact + LEAST_MASS),
         "log loose": np.log(loose),
-        "log loose on best path": np.log(on_best_path + LEAST_MASS),
+        "log loose on best path": np.log(verify(shelf.frames, shelf.runs, query.loose, places, True) + LEAST_MASS),
+        "log frames a letter": np.log((places[:, 2] - places[:, 1] + 2) / len(query.forms[0].replace(" ", ""))),
     }
-    return Candidates(
-        places, evidence | _about_term(query, places) | _about_audio(shelf, places) | _about_rival(shelf, query, places)
-    )
-
-
-def _about_term(query: Query, places: Integers) -> dict[str, Floats]:
-    words = query.forms[0].split()
-    letters = sum(map(len, words))
-    return {
-        "log letters": np.full(len(places), np.log(min(letters, _LONG_TERM_LETTERS))),
-        "phrase": np.full(len(places), float(len(words) > 1)),
-        "term zipf": np.full(len(places), zipf([word.removesuffix("'s") for word in words]).min()),
-        "log frames a letter": np.log((places[:, 2] - places[:, 1] + 2) / letters),
-    }
-
-
-def _about_audio(shelf: Shelf, places: Integers) -> dict[str, Floats]:
     cost, rivals, _ = uncertainty(shelf.frames, shelf.runs, places, 1).T
     _, rivals_around, pieces_around = uncertainty(shelf.frames, shelf.runs, places, _NEIGHBOURHOOD_FRAMES).T
-    return {
+    evidence |= {
         "log cost": np.log(cost + 0.01),
         "log rivals": np.log(rivals + 0.001),
         "log rivals around": np.log((rivals_around + 0.01) / (pieces_around + 1)),
     }
-
-
-def _about_rival(shelf: Shelf, query: Query, places: Integers) -> dict[str, Floats]:
-    """What the best path has instead. A common word that the model is sure of is seldom a misspelling."""
-    first, end = shelf.words_between(places[:, 1], places[:, 2])
-    counts = end - first
-    owners = np.repeat(np.arange(len(places)), counts)
-    rarest = np.full(len(places), 8.0)
-    np.minimum.at(rarest, owners, shelf.word_zipf(np.arange(len(owners)) + (end - counts.cumsum())[owners]))
-
-    heard = [text.removesuffix("'s").replace(" ", "") for text in shelf.spell(first, end)]
-    forms = [form.removesuffix("'s").replace(" ", "") for form in query.forms]
-    distances = cdist(heard, forms, scorer=Levenshtein.distance)
-    nearest = distances.argmin(axis=1)
-    rows = np.arange(len(places))
-    heard_letters, form_letters = (
-        np.array([len(text) for text in heard]),
-        np.array([len(form) for form in forms])[nearest],
-    )
-    prefix, suffix = (cdist(heard, forms, scorer=kind.similarity)[rows, nearest] for kind in (Prefix, Postfix))
-    return {
-        "rival zipf": rarest,
-        "extra words": (counts - len(query.forms[0].split())).clip(-2, 2).astype(np.float64),
-        "edits a letter": distances.min(axis=1) / form_letters,
-        "extra letters": (heard_letters - form_letters).clip(-5, 5).astype(np.float64),
-        "shared prefix": prefix / np.minimum(heard_letters, form_letters).clip(1),
-        "shared suffix": suffix / np.minimum(heard_letters, form_letters).clip(1),
-    }
+    evidence |= compare_spellings(query.forms, shelf.spell(*shelf.words_between(places[:, 1], places[:, 2])))
+    in_speech = pieces_around >= _LEAST_PIECES_AROUND
+    return Candidates(places[in_speech], {name: values[in_speech] for name, values in evidence.items()})

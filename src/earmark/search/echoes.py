@@ -1,8 +1,8 @@
-"""Makes one hit of an utterance that is heard on several tracks or channels."""
+"""Makes one hit of an utterance that is heard on several tracks or channels, or in two parts that overlap."""
 
 from typing import NamedTuple
 
-from earmark.records import Source
+from earmark.store.segment import Extent
 
 # Among copies that score nearly alike, the loudest is from the speaker's own microphone.
 _SCORE_SLACK = 0.1
@@ -11,8 +11,7 @@ _SCORE_SLACK = 0.1
 class Sighting(NamedTuple):
     """A stretch of one source of a recording, before it is given to the files that hold the recording."""
 
-    recording: str
-    source: Source
+    extent: Extent
     start: float
     end: float
     score: float
@@ -22,8 +21,8 @@ class Sighting(NamedTuple):
 
 def drop_echoes(sightings: list[Sighting]) -> list[Sighting]:
     groups: list[list[Sighting]] = []
-    for seen in sorted(sightings, key=lambda seen: (seen.recording, seen.start)):
-        if groups and all(_is_echo(other, seen) for other in groups[-1]):
+    for seen in sorted(sightings, key=lambda seen: (seen.extent.recording, seen.start)):
+        if groups and seen.extent is not groups[-1][-1].extent and all(_is_echo(other, seen) for other in groups[-1]):
             groups[-1].append(seen)
         else:
             groups.append([seen])
@@ -33,7 +32,8 @@ def drop_echoes(sightings: list[Sighting]) -> list[Sighting]:
 def _is_echo(earlier: Sighting, later: Sighting) -> bool:
     shared = min(earlier.end, later.end) - later.start
     shortest = min(earlier.end - earlier.start, later.end - later.start)
-    return earlier.recording == later.recording and earlier.source != later.source and shared >= shortest / 3
+    sibling = earlier.extent.recording == later.extent.recording and earlier.extent != later.extent
+    return sibling and shared >= shortest / 3
 
 
 def _best(group: list[Sighting]) -> Sighting:

@@ -4,6 +4,7 @@ import numpy as np
 
 from earmark.matching.best_path import uncertainty
 from earmark.matching.frames import Floats
+from earmark.query.lexicon import zipf
 from earmark.records import WEIGHTS
 from earmark.search.shelf import Shelf
 
@@ -34,9 +35,9 @@ def language_evidence(shelf: Shelf, most: int = _MOST_STRETCHES) -> tuple[Floats
     places = np.array(stretches[::step], np.int64)
     cost, rivals, pieces = uncertainty(shelf.frames, shelf.runs, places, 0).T
     rows = []
-    for number, (first, end) in enumerate(zip(*shelf.words_between(places[:, 1], places[:, 2]), strict=True)):
+    for number, text in enumerate(shelf.spell(*shelf.words_between(places[:, 1], places[:, 2]))):
         if pieces[number] >= 1:
-            frequencies = shelf.word_zipf(np.arange(first, end))
+            frequencies = zipf([word.removesuffix("'s") for word in text.split()])
             rare = (np.count_nonzero(frequencies < _RARE_ZIPF) + 0.1) / (len(frequencies) + 1)
             commonest = (np.count_nonzero(frequencies > 6) + 0.4) / (len(frequencies) + 1)
             doubts = np.log(np.array([cost[number], rivals[number]]) / pieces[number] + 0.01)

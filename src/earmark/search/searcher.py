@@ -10,7 +10,7 @@ import numpy as np
 
 from earmark.cores import usable_cores
 from earmark.matching.best_path import uncertainty
-from earmark.matching.frames import Integers
+from earmark.matching.frames import Floats, Integers
 from earmark.query.graph import compile_term
 from earmark.query.terms import Term
 from earmark.records import FRAME_SECONDS, Hit, Status, Word
@@ -21,6 +21,7 @@ from earmark.search.language import foreign_share
 from earmark.search.shelf import Shelf, open_shelves
 from earmark.search.timing import span_frames
 from earmark.store.catalogue import Snapshot
+from earmark.store.segment import Extent
 
 # Candidates below this are not reported, even as weak ones.
 LEAST_SCORE = 0.001
@@ -55,14 +56,16 @@ class Searcher:
             pool.shutdown(cancel_futures=True)
 
     def words(self) -> list[Word]:
-        """The best path by file, source and time."""
+        """The best path by file and time."""
         rows = []
         for shelf in self._shelves:
             places = shelf.path.places
-            confidences = np.exp(-uncertainty(shelf.frames, shelf.runs, places, 0)[:, 1])
-            for seen, text in zip(_sightings(shelf, places, confidences), shelf.text.split(), strict=True):
-                for rank, file in self._files[seen.recording]:
-                    rows.append((rank, Word(text, file, *seen.source, seen.start, seen.end, round(seen.score, 3))))
+            confidences = np.exp(-uncertainty(shelf.frames, shelf.runs, places, 0)[:, 1]).round(3).tolist()
+            for (extent, *span), text, confidence in zip(
+                _locate(shelf, places), shelf.text.split(), confidences, strict=True
+            ):
+                for rank, file in self._files[extent.recording]:
+                    rows.append((rank, Word(text, file, *extent.source, span[0], span[1], confidence)))
         return [word for _, word in sorted(rows, key=lambda row: (row[0], row[1].start))]
 
     def _find(self, term: Term, min_score: float | None) -> list[Hit]:
@@ -75,43 +78,31 @@ class Searcher:
             kept = scores >= LEAST_SCORE
             sightings += _sightings(shelf, candidates.places[kept], scores[kept])
         sightings = drop_echoes(sightings)
-        threshold = (
-            acceptance.threshold(np.array([seen.score for seen in sightings])) if min_score is None else min_score
-        )
+        if min_score is None:
+            min_score = acceptance.threshold(np.array([seen.score for seen in sightings]))
         rows = [
-            (
-                rank,
-                Hit(
-                    term.text,
-                    file,
-                    *seen.source,
-                    seen.start,
-                    seen.end,
-                    seen.score,
-                    seen.score >= threshold,
-                    *seen.context,
-                ),
-            )
-            for seen in sightings
-            for rank, file in self._files[seen.recording]
+            (rank, Hit(term.text, file, *extent.source, start, end, score, score >= min_score, *context))
+            for extent, start, end, score, _, context in sightings
+            for rank, file in self._files[extent.recording]
         ]
         return [hit for _, hit in sorted(rows, key=lambda row: (row[0], row[1].start))]
 
 
-def _sightings(shelf: Shelf, places: Integers, scores: np.ndarray) -> list[Sighting]:
-    runs, firsts, lasts = places.T
-    starts, ends = span_frames(shelf, places)
-    levels = shelf.segment.lattice.levels
-    loudness = np.maximum.reduce([levels[firsts], levels[(firsts + lasts) // 2], levels[lasts]])
-    columns = (runs, starts, ends, scores, loudness)
-    sightings = []
-    for run, start, end, score, level, context in zip(
-        *(c.tolist() for c in columns), _contexts(shelf, places), strict=True
-    ):
-        extent = shelf.segment.extents[run]
-        times = [round(max(0, frame + extent.start_frame - extent.first) * FRAME_SECONDS, 2) for frame in (start, end)]
-        sightings.append(Sighting(extent.recording, extent.source, times[0], times[1], score, level, context))
-    return sightings
+def _locate(shelf: Shelf, places: Integers) -> list[tuple[Extent, float, float]]:
+    """Each place's extent, and its start and end in seconds of the recording."""
+    extents = [shelf.segment.extents[run] for run in places[:, 0].tolist()]
+    shifts = np.array([extent.start_frame - extent.first for extent in extents])
+    starts, ends = (
+        ((frames + shifts).clip(0) * FRAME_SECONDS).round(2).tolist() for frames in span_frames(shelf, places)
+    )
+    return list(zip(extents, starts, ends, strict=True))
+
+
+def _sightings(shelf: Shelf, places: Integers, scores: Floats) -> list[Sighting]:
+    _, firsts, lasts = places.T
+    levels = shelf.segment.lattice.levels[np.stack([firsts, (firsts + lasts) // 2, lasts])].max(axis=0)
+    columns = zip(_locate(shelf, places), scores.tolist(), levels.tolist(), _contexts(shelf, places), strict=True)
+    return [Sighting(*place, score, level, context) for place, score, level, context in columns]
 
 
 def _contexts(shelf: Shelf, places: Integers) -> list[tuple[str, tuple[int, int]]]:

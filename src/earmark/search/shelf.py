@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from earmark.matching.best_path import BestPath, best_path
-from earmark.matching.frames import Floats, Frames, Integers, frames_of
-from earmark.query.lexicon import zipf
+from earmark.matching.frames import Frames, Integers, frames_of
 from earmark.spelling import letter_text, spell_pieces
 from earmark.store.catalogue import Snapshot
 from earmark.store.segment import Segment
@@ -33,11 +31,6 @@ class Shelf:
     def _word_frames(self) -> tuple[Integers, Integers]:
         return self.path.places[:, 1].copy(), self.path.places[:, 2].copy()
 
-    @cached_property
-    def _zipf(self) -> Floats:
-        """Filled in as words are asked for."""
-        return np.full(len(self.path.places), np.nan)
-
     def words_between(self, first_frames: Integers, last_frames: Integers) -> tuple[Integers, Integers]:
         """For each span of frames, the range of words that have a piece in it or around it."""
         firsts, lasts = self._word_frames
@@ -46,11 +39,6 @@ class Shelf:
     def spell(self, first_words: Integers, end_words: Integers) -> list[str]:
         text, starts = self.text, self.path.starts
         return [text[a + 1 : b] for a, b in zip(starts[first_words].tolist(), starts[end_words].tolist(), strict=True)]
-
-    def word_zipf(self, words: NDArray[np.integer]) -> Floats:
-        new = words[np.isnan(self._zipf[words])]
-        self._zipf[new] = zipf([word.removesuffix("'s") for word in self.spell(new, new + 1)])
-        return self._zipf.take(words)
 
 
 def open_shelves(snapshot: Snapshot) -> list[Shelf]:
