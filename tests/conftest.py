@@ -6,7 +6,7 @@ import earmark
 from earmark.acoustic.encoder import Encoder
 from earmark.acoustic.model import Model
 from earmark.indexing.options import IndexOptions
-from tests.sounds import EXAMPLES
+from tests.sounds import EXAMPLES, RATE
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +35,16 @@ def samples(tmp_path_factory):
     shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
     earmark.Archive(folder / ".earmark").add(folder)
     return folder
+
+
+@pytest.fixture
+def encoded(encoder, monkeypatch):
+    """The length in seconds of each window that reaches the model."""
+    seconds, posteriors = [], encoder.posteriors
+
+    def counting(samples):
+        seconds.append(len(samples) / RATE)
+        return posteriors(samples)
+
+    monkeypatch.setattr(encoder, "posteriors", counting)
+    return seconds

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError, QueryError
 from earmark.indexing.discovery import absolute, within
@@ -10,9 +11,11 @@ from earmark.indexing.indexer import update
 from earmark.indexing.options import IndexOptions
 from earmark.query.terms import parse_term
 from earmark.records import Hit, Progress, Status, Word
-from earmark.search.searcher import Searcher
 from earmark.store.catalogue import Catalogue
 from earmark.store.location import default_index
+
+if TYPE_CHECKING:
+    from earmark.search.searcher import Searcher
 
 PathLike = str | os.PathLike[str]
 
@@ -63,7 +66,9 @@ class Archive:
         wanted = _under(paths)
         return Status(tuple(known.entry for known in self._catalogue.files() if wanted(known.entry.file)))
 
-    def _searcher(self, paths: Sequence[PathLike]) -> Searcher:
+    def _searcher(self, paths: Sequence[PathLike]) -> "Searcher":
+        from earmark.search.searcher import Searcher  # noqa: PLC0415 - `add` and `status` do without Numba
+
         snapshot = self._catalogue.snapshot(_under(paths))
         if not snapshot.files:
             subject = ", ".join(map(str, paths)) or self.index
@@ -74,7 +79,7 @@ class Archive:
 class Search:
     """Iterate for each term's candidates in turn, accepted or not."""
 
-    def __init__(self, searcher: Searcher, run: Callable[[], Iterator[list[Hit]]]) -> None:
+    def __init__(self, searcher: "Searcher", run: Callable[[], Iterator[list[Hit]]]) -> None:
         self._searcher = searcher
         self._run = run
 

@@ -1,5 +1,6 @@
 """The commands. Each imports the library only when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -93,8 +94,7 @@ def index_command(
         notices.say(
             f"Nothing new to index in {output.shown(archive.index)}: it has {notices.holdings(archive.status(*paths))}."
         )
-    status = archive.status(*paths)
-    raise typer.Exit(2 if status.count(State.FAILED) else 0 if status.count(State.INDEXED) else 1)
+    raise typer.Exit(2 if archive.status(*paths).count(State.FAILED) else 0)
 
 
 @app.command(epilog='Example: earmark find "Dr. Kawahara" talks/')
@@ -184,10 +184,21 @@ def _refresh(archive: "Archive", paths: list[Path], workers: int | None = None) 
     """Whether there was anything to do."""
     with ProgressDisplay(archive.index) as display:
         changed = archive.add(*paths, workers=workers, progress=display.show)
-    return notices.report_indexing(changed, archive.index)
+    if notices.report_indexing(changed, archive.index):
+        return True
+    entries = archive.status(*paths).entries
+    if all(entry.state is State.SKIPPED for entry in entries):
+        cause = entries[0].problem if len(entries) == 1 and paths[0].is_file() else "there are no recordings there"
+        raise EarmarkError(f"{', '.join(map(str, paths))}: {cause}")
+    return False
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]  # a file's name may be any bytes
-    app(prog_name="earmark")
+    # Loading Numba makes many objects and no garbage. Looking for some, then and at exit, is a fifth of a search's time.
+    gc.set_threshold(300_000)
+    try:
+        app(prog_name="earmark")
+    finally:
+        gc.freeze()

@@ -1,0 +1,43 @@
+import pytest
+
+from earmark.cli.term_file import MAX_BYTES, read_terms
+from earmark.errors import QueryError
+
+
+def read(tmp_path, data):
+    (tmp_path / "terms.txt").write_bytes(data.encode() if isinstance(data, str) else data)
+    return read_terms(tmp_path / "terms.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë\n$43,000\n",
+        "\ufeffZoë\r\n$43,000",
+        "\n  Zoë \r\r$43,000\n\n",
+        "# Names\nZoë\n$43,000\n",
+        '"Zoë",\n"$43,000",\n,\n',
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
+    assert read(tmp_path, text) == ["Zoë", "$43,000"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("Zoë\nNASA, BBC\n", "terms.txt:2: ',' may separate terms"),
+        ("Zoë\n東京\n", "terms.txt:2: .* cannot pronounce"),
+        ("Zoë".encode("cp1252"), "not UTF-8"),
+        ("\n\n", "no terms"),
+        pytest.param("a" * (MAX_BYTES + 1), "4 MB", id="too large"),
+    ],
+)
+def test_an_unclear_list_is_refused_with_its_cause(tmp_path, data, cause):
+    with pytest.raises(QueryError, match=cause):
+        read(tmp_path, data)
+
+
+def test_a_title_row_is_pointed_out(tmp_path, capsys):
+    read(tmp_path, "Keywords\nZoë\n")
+    assert "a heading needs '# '" in capsys.readouterr().err

@@ -1,0 +1,77 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+import earmark
+from earmark.errors import StoreError
+from earmark.lattice import Lattice, Run
+from earmark.records import Source
+from earmark.store.catalogue import Catalogue, Stamp
+from earmark.store.writer import Part, open_writer
+from training.corpus import ROOT
+
+
+@pytest.fixture
+def released(tmp_path):
+    """An index of the sample recordings in format 1. The recordings themselves are absent."""
+    return shutil.copytree(ROOT / "tests" / "data" / "index-format-1", tmp_path / ".earmark")
+
+
+def contents(run):
+    lattice = run.lattice
+    return run.source, run.start_frame, [a.tolist() for a in (lattice.counts, lattice.pieces, lattice.costs)]
+
+
+def test_many_small_segments_merge_into_a_few_and_lose_nothing(tmp_path):
+    random, catalogue, written = np.random.default_rng(0), Catalogue(tmp_path / "index"), {}
+    with open_writer(catalogue, lambda _: None) as writer:
+        for name in map(str, range(64)):
+            posteriors = random.dirichlet(np.full(50, 0.02), 200).astype(np.float32)
+            run = Run(Source(1, 2), int(name), Lattice.prune(posteriors, np.zeros(200)))
+            writer.publish([Part(name, resume_frame=None, runs=[run])], [(tmp_path / name, Stamp(1, 1), name)], "w")
+            writer.merge("w")
+            written[name] = contents(run)
+    segments = catalogue.snapshot(lambda _: True).segments
+    assert {extent.recording: contents(s.run(extent)) for s in segments for extent in s.extents} == written
+    assert len(segments) == len(list(catalogue.folder.glob("*.segment"))) <= 6
+
+
+def test_an_index_of_format_1_opens_whole(released):
+    archive = earmark.Archive(released)
+    assert [entry.file.name for entry in archive.status().entries] == ["lecture.opus", "voicemail.opus"]
+    assert [hit.file.name for term in ("Cambridge", "roaming") for hit in archive.find(term)] == [
+        "lecture.opus",
+        "voicemail.opus",
+    ]
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:-1], lambda data: b"", lambda data: b"\xff" + data[1:]])
+def test_a_damaged_segment_is_reported_and_not_searched(released, spoil):
+    segment = next(released.glob("*.segment"))
+    segment.write_bytes(spoil(segment.read_bytes()))
+    with pytest.raises(StoreError, match="damaged"):
+        earmark.Archive(released).find("Cambridge")
+
+
+def test_a_missing_segment_and_a_broken_catalogue_are_reported(released):
+    next(released.glob("*.segment")).unlink()
+    with pytest.raises(StoreError, match="No such file"):
+        earmark.Archive(released).find("Cambridge")
+    (released / "catalogue.sqlite").write_text("not a database" * 100)
+    with pytest.raises(StoreError, match="not a database"):
+        earmark.Archive(released).status()
+
+
+def test_a_newer_format_is_refused(released):
+    with closing(sqlite3.connect(released / "catalogue.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(StoreError, match="newer Earmark"):
+        earmark.Archive(released).status()
+
+
+def test_only_its_owner_can_read_an_index(samples):
+    private = [samples / ".earmark", samples / ".earmark" / "catalogue.sqlite", *samples.glob(".earmark/*.segment")]
+    assert {path.stat().st_mode & 0o077 for path in private} == {0}
