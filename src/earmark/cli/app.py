@@ -196,7 +196,7 @@ def _refresh(archive: "Archive", paths: list[Path], workers: int | None = None) 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]  # a file's name may be any bytes
-    # Loading Numba makes many objects and no garbage. Looking for some, then and at exit, is a fifth of a search's time.
+    # Loading Numba makes many objects and no garbage. Looking for some, then and at exit, would slow a search.
     gc.set_threshold(300_000)
     try:
         app(prog_name="earmark")

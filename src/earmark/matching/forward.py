@@ -12,7 +12,7 @@ from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Frames, Integers
 from earmark.matching.openings import find_openings, node_bits
 from earmark.spelling import NOTHING, SPACE, LetterGraph
 
-LEAST_MASS = 1e-9
+LEAST_MASS = 1e-7
 # A sum stops when the paths still open could add less than this share to it.
 _PRECISION = 1e-3
 # A misspelling may begin this many frames before the candidate that it is checked for.
@@ -24,11 +24,11 @@ def find_exact(frames: Frames, runs: Integers, graph: LetterGraph) -> tuple[Inte
 
     Returns rows of (run, frame of the first piece, frame of the last piece), and the posterior of each.
     """
-    openings, usable = find_openings(frames, graph, node_bits(graph))
+    openings = find_openings(frames, graph, node_bits(graph), LEAST_MASS)
     run = runs[:, 0].searchsorted(openings, "right") - 1
     inside = (run >= 0) & (openings < runs[run, 1])
     run, openings = run[inside], openings[inside]
-    masses, lasts = _sums(frames, graph, usable, np.column_stack([runs[run], openings, openings, openings]), False)
+    masses, lasts = _sums(frames, graph, np.column_stack([runs[run], openings, openings, openings]), False)
     found = masses >= LEAST_MASS
     places, masses = np.column_stack([run, openings, lasts])[found], masses[found]
     # Openings in neighbouring frames are one occurrence whose timing is unsure.
@@ -42,15 +42,18 @@ def verify(frames: Frames, runs: Integers, graph: LetterGraph, places: Integers,
     run, first, last = places.T
     middle = (first + last) // 2
     bounds = np.column_stack([runs[run], np.maximum(runs[run, 0], first - _SLACK_FRAMES), middle, middle])
-    return _sums(frames, graph, np.ones(len(frames.lengths), np.bool_), bounds, best_only)[0]
+    return _sums(frames, graph, bounds, best_only)[0]
 
 
 @njit(cache=True, nogil=True)
-def _sums(
-    frames: Frames, graph: LetterGraph, usable: NDArray[np.bool_], bounds: Integers, best_only: bool
-) -> tuple[Floats, Integers]:
+def _sums(frames: Frames, graph: LetterGraph, bounds: Integers, best_only: bool) -> tuple[Floats, Integers]:
     # Scratch rows, then the states of two frames: `[entry, node]`, with one more column for the end's frame.
     work = np.empty((3, 256, len(graph.final) + 1))
+    # Most pieces cannot be part of a term that is spelled exactly, and need no state.
+    usable, scratch = np.ones(len(frames.lengths), np.bool_), work[0]
+    for piece in range(0 if graph.insert.any() else len(usable)):
+        scratch[0] = 1
+        usable[piece] = _read(frames, graph, piece, scratch)
     masses, lasts = np.empty(len(bounds)), np.empty(len(bounds), np.int64)
     for row in range(len(bounds)):
         masses[row], lasts[row] = _sum(frames, graph, usable, bounds[row], best_only, work)
@@ -113,9 +116,15 @@ def _sum(
         count = 1 if best_only else frames.offsets[frame + 1] - start
         earlier = frames.offsets[frame - 1] if frame > run_first else start
         earlier_end = min(start, earlier + 1) if best_only else start
+        closing = _on_final(graph, scratch, total) if frame > close_after else 0.0
         for entry in range(count):
             piece = frames.pieces[start + entry]
             posterior = 1.0 if best_only else frames.posteriors[frames.costs[start + entry]]
+            if not usable[piece]:
+                if closing and frames.letters[piece, 0] == SPACE:
+                    mass += closing * posterior
+                    ends += scratch[total, nodes] * posterior
+                continue
             if frames.lengths[piece] == 0:
                 for node in range(nodes + 1):
                     now[entry, node] = scratch[total, node] * posterior
@@ -134,16 +143,17 @@ def _sum(
                     ends += scratch[0, nodes]
                 if frame <= open_last:
                     scratch[0, 0] += fresh * posterior
-            if usable[piece] and _read(frames, graph, piece, scratch):
+            if _read(frames, graph, piece, scratch):
                 for node in range(nodes):
                     now[entry, node] += scratch[0, node]
             now[entry, nodes] = _on_final(graph, now, entry) * frame
-        alive = 0.0
-        for node in range(nodes + 1):
-            scratch[total, node] = 0
-            for entry in range(count):
+        scratch[total] = 0
+        for entry in range(count):
+            for node in range(nodes + 1 if usable[frames.pieces[start + entry]] else 0):
                 scratch[total, node] += now[entry, node]
-            alive += scratch[total, node] if node < nodes else 0.0
+        alive = 0.0
+        for node in range(nodes):
+            alive += scratch[total, node]
         before, now = now, before
         pause = pause + 1 if frames.lengths[frames.pieces[start]] == 0 else 0
         if frame >= open_last and (pause > MAX_PAUSE_FRAMES or alive < max(LEAST_MASS, mass * _PRECISION)):

@@ -1,4 +1,4 @@
-"""The cheap first pass over a lattice: the frames from which its pieces could spell a term at all.
+"""The cheap first pass over a lattice: the frames from which its pieces could spell a term.
 
 Sets of nodes are bits of one word. Of a graph with more nodes than bits only the beginning is checked, which lets a
 few more frames through.
@@ -13,15 +13,16 @@ from earmark.spelling import NOTHING, LetterGraph
 
 # The bit of every node that is too far into the graph to have its own. Whatever reaches it passes.
 _BEYOND = 62
+_STEPS = 8
 
 
 @njit(cache=True, nogil=True)
-def find_openings(frames: Frames, graph: LetterGraph, bits: Integers) -> tuple[Integers, NDArray[np.bool_]]:
-    """The frames in order, and which pieces can be part of the term. `graph` allows no edits."""
-    steps = np.zeros((_BEYOND + 1, NOTHING), np.int64)
+def find_openings(frames: Frames, graph: LetterGraph, bits: Integers, least: float) -> Integers:
+    """The frames in order. A path may be missed if its posterior is below `least`. `graph` allows no edits."""
+    moves = np.zeros((_BEYOND + 1, NOTHING), np.int64)
     for arc in range(len(graph.sources)):
-        steps[bits[graph.sources[arc]], graph.replace[arc].argmax()] |= 1 << bits[graph.targets[arc]]
-    steps[_BEYOND] = final = 1 << _BEYOND
+        moves[bits[graph.sources[arc]], graph.replace[arc].argmax()] |= 1 << bits[graph.targets[arc]]
+    moves[_BEYOND] = final = 1 << _BEYOND
     for node in range(len(bits)):
         final |= (graph.final[node] > 0) << bits[node]
 
@@ -30,27 +31,37 @@ def find_openings(frames: Frames, graph: LetterGraph, bits: Integers) -> tuple[I
     opens, to, read_from = sets[0], sets[1], sets[2]
     for piece in range(len(frames.lengths)):
         for bit in range(_BEYOND if frames.lengths[piece] else 0):
-            reached = _follow(steps, bit, frames.letters[piece, : frames.lengths[piece]])
+            reached = _follow(moves, bit, frames.letters[piece, : frames.lengths[piece]])
             if reached:
                 opens[piece] |= reached * (bit == 0)
                 to[piece] |= reached
                 read_from[piece] |= 1 << bit
     carries = to - (frames.lengths == 0)  # a blank carries every node on, and a repeat those that it led to
 
-    offsets, pieces = frames.offsets, frames.pieces
-    openings = np.empty(len(offsets), np.int64)
-    count, can_finish = 0, final
+    # A posterior is rounded up to a whole number of steps below 1. `can_finish[n]` has the nodes that can reach the end
+    # within `n` steps, from the next frame on.
+    prices = (np.log(frames.posteriors) / np.log(least) * _STEPS).astype(np.int64)
+    can_finish, earlier = np.full(_STEPS, final), np.empty(_STEPS, np.int64)
+    offsets, pieces, costs = frames.offsets, frames.pieces, frames.costs
+    openings, count = np.empty(len(offsets), np.int64), 0
     for frame in range(len(offsets) - 2, -1, -1):
-        fresh = carried = opened = 0
+        for spent in range(_STEPS):
+            earlier[spent] = final
+        opened = 0
         for entry in range(offsets[frame], offsets[frame + 1]):
             piece = pieces[entry]
-            fresh |= read_from[piece] * (to[piece] & can_finish != 0)
-            carried |= carries[piece]
-            opened |= opens[piece]
+            carried, reached, sources = carries[piece], to[piece], read_from[piece]
+            if carried & can_finish[-1]:
+                price = prices[costs[entry]]
+                opened |= opens[piece] & can_finish[_STEPS - 1 - price]
+                for spent in range(_STEPS - price):
+                    nodes = can_finish[spent]
+                    earlier[np.uint64(spent + price)] |= (nodes & carried) | sources * (nodes & reached != 0)
         openings[count] = frame
-        count += opened & can_finish != 0
-        can_finish = final | fresh | (can_finish & carried)
-    return openings[:count][::-1].copy(), (to != 0) | (len(bits) > _BEYOND)
+        count += opened != 0
+        for spent in range(_STEPS):
+            can_finish[spent] = earlier[spent]
+    return openings[:count][::-1].copy()
 
 
 def node_bits(graph: LetterGraph) -> Integers:
@@ -62,13 +73,13 @@ def node_bits(graph: LetterGraph) -> Integers:
 
 
 @njit()
-def _follow(steps: Integers, bit: int, letters: NDArray[np.uint8]) -> int:
-    nodes = steps[bit, letters[0]]
+def _follow(moves: Integers, bit: int, letters: NDArray[np.uint8]) -> int:
+    nodes = moves[bit, letters[0]]
     for letter in letters[1:]:
         if not nodes:
             break
         reached = 0
-        for source in range(len(steps)):
-            reached |= steps[source, letter] * (nodes >> source & 1)
+        for source in range(len(moves)):
+            reached |= moves[source, letter] * (nodes >> source & 1)
         nodes = reached
     return int(nodes)

@@ -13,7 +13,6 @@ from earmark.query.graph import Query
 from earmark.search.rivals import compare_spellings
 from earmark.search.shelf import Shelf
 
-_LEAST_LOOSE_MASS = 1e-8
 _NEIGHBOURHOOD_FRAMES = 25
 # Where the model expects fewer pieces than this in the neighbourhood, it takes the sound for music or noise.
 _LEAST_PIECES_AROUND = 0.5
@@ -33,7 +32,7 @@ def find_candidates(shelf: Shelf, query: Query) -> Candidates:
     exact = np.pad(exact, (0, len(places) - len(exact)))
     loose = np.maximum(exact, verify(shelf.frames, shelf.runs, query.loose, places, False))
 
-    order = np.flatnonzero(loose >= _LEAST_LOOSE_MASS)
+    order = np.flatnonzero(loose >= LEAST_MASS)
     order = order[places[order, 1].argsort(kind="stable")]
     places, exact, loose = places[order], exact[order], loose[order]
     winner = winners(places[:, 1].copy(), places[:, 2].copy(), (-loose - 10 * exact).argsort(kind="stable"))
