@@ -15,10 +15,10 @@ from pathlib import Path
 from benchmarks import peers, transcript_search
 from benchmarks.harness import EARMARK, find_terms, index_afresh, megabytes, print_table, run, score
 from training import corpus
-from training.trials import Reference
+from training.reference import Reference
 
 BOOKS = corpus.DATA / "speech" / "books"
-HEADER = ["system", "× real time", "Earmark is faster by", "peak MB", "index MB an hour", "ATWV", "names", "rare"]  # noqa: RUF001
+HEADER = ["system", "× real time", "Earmark is faster by", "peak MB", "index MB an hour", "ATWV", "names", "rare"]
 HEADER += ["common", "phrases", "absent: false an hour"]
 
 

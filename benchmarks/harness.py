@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from training import corpus
 
 EARMARK = [sys.executable, "-m", "earmark"]
@@ -45,11 +47,16 @@ def find_terms(index: Path, speech_set: Path, *paths: Path) -> str:
     return run([*EARMARK, "find", "-f", speech_set / "terms.txt", *paths, "--all", "--json", "--index", index]).output
 
 
-def score(speech_set: Path, hits: str) -> dict[str, dict[str, float]]:
+def score(speech_set: Path, hits: str, mode: str = "terms") -> dict[str, dict[str, float]]:
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(hits)
         file.flush()
-        return json.loads(run([sys.executable, corpus.DATA / "score", "terms", speech_set, file.name]).output)
+        return json.loads(run([sys.executable, corpus.DATA / "score", mode, speech_set, file.name]).output)
+
+
+def average_precision(right: np.ndarray, occurrences: int) -> float:
+    """`right` is for each hit, best first."""
+    return float((right.cumsum() / np.arange(1, len(right) + 1))[right].sum() / occurrences)
 
 
 def megabytes(folder: Path) -> float:

@@ -20,7 +20,7 @@ from earmark.query.lexicon import zipf
 from earmark.query.terms import parse_term
 from earmark.search.calibration import Acceptance
 from training import corpus
-from training.trials import Reference
+from training.reference import Reference
 
 MOST_DISTANCE = 0.45
 Candidate = tuple[str, float, float, list[float]]

@@ -22,6 +22,7 @@ class Clip:
     start: float
     end: float
     text: str
+    label: str
 
 
 def recordings(name: str) -> list[Path]:
@@ -31,7 +32,12 @@ def recordings(name: str) -> list[Path]:
 def clips(name: str) -> list[Clip]:
     with (DATA / "speech" / name / "segments.tsv").open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [Clip(row["file"], float(row["start"]), float(row["end"]), row["text"]) for row in rows]
+        return [Clip(row["file"], float(row["start"]), float(row["end"]), row["text"], row["label"]) for row in rows]
+
+
+def name_of(audio: Path) -> str:
+    """Of the set whose recordings are in that folder."""
+    return audio.parent.name if audio.name == "audio" else audio.name
 
 
 def speaker(path: Path) -> str:

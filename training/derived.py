@@ -30,6 +30,16 @@ def spoiled_english(seed: int) -> Path:
     )
 
 
+def spoiled_languages() -> Path:
+    """`train-languages`, each minute spoiled in its own way."""
+
+    def recipe(speech: np.ndarray, talkers: list[np.ndarray], random: np.random.Generator) -> tuple[np.ndarray, int]:
+        minutes = np.array_split(speech, len(speech) // (60 * SAMPLE_RATE))
+        return np.concatenate([degrade.spoil(minute, talkers, random) for minute in minutes]), SAMPLE_RATE
+
+    return _derive("train-languages", "spoiled-languages", recipe, seed=2)
+
+
 def _derive(source: str, name: str, recipe: Recipe, seed: int) -> Path:
     folder = corpus.WORK / name
     if folder.exists():

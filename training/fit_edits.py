@@ -37,7 +37,7 @@ def recognition_errors() -> list[Pair]:
     for clip in corpus.clips("train-english"):
         said[clip.file] += clip.text.split()
     pairs = []
-    for indexed in indexes.english():
+    for indexed in indexes.of("train-english"):
         heard = defaultdict(list)
         for shelf in indexed.shelves:
             for place, word in zip(shelf.path.places.tolist(), shelf.text.split(), strict=True):

@@ -13,7 +13,7 @@ def evidence(sets: list[indexes.IndexedSet]) -> np.ndarray:
 
 
 def main() -> None:
-    english, foreign = evidence(indexes.english()), evidence([indexes.plain("train-languages")])
+    english, foreign = evidence(indexes.of("train-english")), evidence(indexes.of("train-languages")[:1])
     model = LogisticRegression(max_iter=1000).fit(
         np.vstack([english, foreign]), [0] * len(english) + [1] * len(foreign)
     )

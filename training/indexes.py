@@ -1,5 +1,10 @@
-"""The indexes that search is fitted on: `train-english`, clean and spoiled. They are built once, in the work folder."""
+"""The indexes that search is fitted on: the training sets, clean and spoiled. They are built once, in the work folder.
 
+Each recording's phones come from a head that was not trained on it.
+"""
+
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from earmark.indexing.indexer import update
@@ -7,32 +12,43 @@ from earmark.indexing.options import IndexOptions
 from earmark.records import FRAME_SECONDS
 from earmark.search.shelf import Shelf, open_shelves
 from earmark.store.catalogue import Catalogue
-from training import corpus, derived
+from earmark.store.segment import Segment
+from training import corpus, splits
 
 
 class IndexedSet:
     def __init__(self, name: str, audio: Path) -> None:
-        catalogue = Catalogue(corpus.WORK / f"index-{name}")
-        update(catalogue, [audio.resolve()], IndexOptions())
+        catalogue = Catalogue(corpus.WORK / f"index-{corpus.name_of(audio)}")
+        for fold in splits.FOLDS:
+            files = [audio.resolve() / file for file, its in splits.folds(name).items() if its == fold]
+            update(catalogue, files, IndexOptions(phone_head=splits.phone_head(fold)))
         snapshot = catalogue.snapshot(lambda _: True)
-        self.shelves = open_shelves(snapshot)
+        self.shelves = open_shelves(snapshot.segments, snapshot.pieces)
         self.seconds = sum(file.entry.seconds for file in snapshot.files)
         self._names = {file.recording: file.entry.file.name for file in snapshot.files}
 
-    def locate(self, shelf: Shelf, place: list[int]) -> tuple[str, float]:
-        """The name of the file that a place is in, and the time of its middle."""
+    def segments_of(self, file: str) -> list[Segment]:
+        """With the extents of that file only."""
+        return [
+            replace(shelf.segment, extents=extents)
+            for shelf in self.shelves
+            if (extents := [extent for extent in shelf.segment.extents if self._names[extent.recording] == file])
+        ]
+
+    def frames(self, shelf: Shelf, place: list[int]) -> tuple[str, int, int]:
+        """The name of the file that a place is in, and its first and last frame there."""
         run, first, last = place
         extent = shelf.segment.extents[run]
-        return self._names[extent.recording], (
-            extent.start_frame - extent.first + (first + last + 1) / 2
-        ) * FRAME_SECONDS
+        shift = extent.start_frame - extent.first
+        return self._names[extent.recording], first + shift, last + shift
+
+    def locate(self, shelf: Shelf, place: list[int]) -> tuple[str, float]:
+        """The name of the file that a place is in, and the time of its middle."""
+        file, first, last = self.frames(shelf, place)
+        return file, (first + last + 1) / 2 * FRAME_SECONDS
 
 
-def plain(name: str) -> IndexedSet:
-    return IndexedSet(name, corpus.DATA / "speech" / name / "audio")
-
-
-def english() -> list[IndexedSet]:
-    """The clean set, then its spoiled copies. All have the references of `train-english`."""
-    spoiled = [derived.spoiled_english(seed) for seed in (1,)]
-    return [plain("train-english"), *(IndexedSet(folder.name, folder) for folder in spoiled)]
+@cache
+def of(name: str) -> list[IndexedSet]:
+    """The clean set, then its spoiled copy. Both have its references."""
+    return [IndexedSet(name, audio) for audio in splits.versions(name)]

@@ -3,12 +3,25 @@
 from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
-from earmark.records import Entry, Hit, Progress, State, Status, Step, Word
+from earmark.records import Entry, Hit, Likeness, Notation, Progress, Repeat, State, Status, Step, Word
 
 if TYPE_CHECKING:
     from earmark.archive import Archive
 
-__all__ = ["Archive", "EarmarkError", "Entry", "Hit", "Progress", "State", "Status", "Step", "Word"]
+__all__ = [
+    "Archive",
+    "EarmarkError",
+    "Entry",
+    "Hit",
+    "Likeness",
+    "Notation",
+    "Progress",
+    "Repeat",
+    "State",
+    "Status",
+    "Step",
+    "Word",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -3,21 +3,26 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar, Unpack
 
 from earmark.errors import EarmarkError, QueryError
 from earmark.indexing.discovery import absolute, within
-from earmark.indexing.indexer import update
+from earmark.indexing.indexer import current_files, update
 from earmark.indexing.options import IndexOptions
-from earmark.query.terms import parse_term
-from earmark.records import Hit, Progress, Status, Word
+from earmark.query.clip import Clip, parse_clip
+from earmark.query.reading import Reading, ReadingOptions
+from earmark.records import Hit, Likeness, Notation, Progress, Repeat, Status, Word
 from earmark.store.catalogue import Catalogue
 from earmark.store.location import default_index
 
 if TYPE_CHECKING:
+    from earmark.search.examples import Example
     from earmark.search.searcher import Searcher
 
 PathLike = str | os.PathLike[str]
+Found = TypeVar("Found", bound=Hit)
+
+_REPEAT_SECONDS, _PHRASE_SECONDS, _SHORTEST_REPEAT_SECONDS = 1.5, 0.8, 0.7
 
 
 class Archive:
@@ -40,31 +45,108 @@ class Archive:
         self, *paths: PathLike, workers: int | None = None, progress: Callable[[Progress], None] | None = None
     ) -> Status:
         """Index what is new or changed under `paths`, and return those files. A bad file is returned, not raised."""
-        options = IndexOptions(self._model, workers, progress or (lambda _: None))
-        return update(self._catalogue, _absolute(paths), options)
+        return update(self._catalogue, _absolute(paths), self._options(progress, workers))
 
     def find(
-        self, term: str, *paths: PathLike, min_score: float | None = None, include_weak: bool = False
+        self,
+        term: str,
+        *paths: PathLike,
+        min_score: float | None = None,
+        include_weak: bool = False,
+        **reading: Unpack[ReadingOptions],
     ) -> list[Hit]:
         """The accepted hits, by file and time. `min_score` moves that line; `include_weak` adds what is below it."""
-        (hits,) = self.search([term], *paths, min_score=min_score)
+        (hits,) = self.search([term], *paths, min_score=min_score, **reading)
         return [hit for hit in hits if hit.accepted or include_weak]
 
-    def search(self, terms: Iterable[str], *paths: PathLike, min_score: float | None = None) -> "Search":
+    def search(
+        self, terms: Iterable[str], *paths: PathLike, min_score: float | None = None, **reading: Unpack[ReadingOptions]
+    ) -> "Search[Hit]":
         """Find many terms at once, on all cores, and learn what was searched."""
-        if min_score is not None and not 0 <= min_score <= 1:
-            raise QueryError(f"a minimum score is a probability, from 0 to 1, not {min_score}")
-        parsed = [parse_term(term) for term in ([terms] if isinstance(terms, str) else terms)]
+        _check_score(min_score)
+        requests = list(map(Reading(**reading).read, [terms] if isinstance(terms, str) else terms))
         searcher = self._searcher(paths)
-        return Search(searcher, lambda: searcher.find_each(parsed, min_score))
+        return Search(searcher, lambda: searcher.find_each(requests, min_score))
 
-    def transcript(self, *paths: PathLike) -> list[Word]:
-        """The model's best guess, by file and time."""
-        return self._searcher(paths).words()
+    def like(
+        self,
+        clip: PathLike | Sequence[PathLike],
+        *paths: PathLike,
+        partial: bool = False,
+        top: int | None = None,
+        min_score: float | None = None,
+        include_weak: bool = False,
+    ) -> list[Likeness]:
+        """The accepted hits for a spoken example, or takes of one word. `top` gives the best, however weak."""
+        takes = [clip] if isinstance(clip, str | os.PathLike) else clip
+        (hits,) = self.search_like(takes, *paths, together=True, partial=partial, top=top, min_score=min_score)
+        return [hit for hit in hits if hit.accepted or include_weak or top]
+
+    def search_like(
+        self,
+        clips: Iterable[PathLike],
+        *paths: PathLike,
+        together: bool = False,
+        partial: bool = False,
+        top: int | None = None,
+        min_score: float | None = None,
+        progress: Callable[[Progress], None] | None = None,
+    ) -> "Search[Likeness]":
+        """As `search`, for spoken examples. Each clip is its own query, unless they are takes to pool `together`."""
+        from earmark.search.scoring import LikeOptions  # noqa: PLC0415 - `add` and `status` do without Numba
+
+        _check_score(min_score)
+        parsed = list(map(parse_clip, [clips] if isinstance(clips, str | os.PathLike) else clips))
+        if not parsed:
+            raise QueryError("no example was given; name a recording, or a span such as talk.mp4@1:02.5-1:04")
+        if top is not None and top < 1:
+            raise QueryError(f"the number of best hits is 1 or more, not {top}")
+        if partial and together and len(parsed) > 1:
+            raise QueryError("sections of several takes cannot be pooled; choose --partial or --together")
+        searcher = self._searcher(paths)
+        examples = self._examples(parsed, progress)
+        queries = [examples] if together else [[example] for example in examples]
+        return Search(searcher, lambda: searcher.like_each(queries, LikeOptions(partial, top, min_score)))
+
+    def repeats(self, *paths: PathLike, min_seconds: float | None = None, digest: bool = False) -> list[list[Repeat]]:
+        """Groups of stretches that say the same. A `digest` has the most repeated phrases within each recording."""
+        if min_seconds is None:
+            min_seconds = _PHRASE_SECONDS if digest else _REPEAT_SECONDS
+        if not _SHORTEST_REPEAT_SECONDS <= min_seconds <= 86_400:
+            raise QueryError(f"a repeat lasts from {_SHORTEST_REPEAT_SECONDS} s to a day, not {min_seconds} s")
+        return self._searcher(paths).repeats(min_seconds, digest=digest)
+
+    def transcript(self, *paths: PathLike, phones: Notation | str | None = None) -> list[Word]:
+        """The model's best guess, by file and time: words, or `phones` in a notation."""
+        if phones is not None and phones not in list(Notation):
+            raise QueryError(f"{phones!r}: phones are written as {', '.join(Notation)}")
+        return self._searcher(paths).transcript(Notation(phones) if phones else None)
 
     def status(self, *paths: PathLike) -> Status:
         wanted = _under(paths)
         return Status(tuple(known.entry for known in self._catalogue.files() if wanted(known.entry.file)))
+
+    def _options(self, progress: Callable[[Progress], None] | None, workers: int | None = None) -> IndexOptions:
+        return IndexOptions(self._model, workers, progress or (lambda _: None))
+
+    def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> "list[Example]":
+        """A clip of an indexed recording is taken from the index, and needs neither the model nor the file."""
+        from earmark.search.examples import cut_example  # noqa: PLC0415 - `add` and `status` do without Numba
+
+        indexed = current_files(self._catalogue, _absolute([clip.file for clip in clips]))
+        hearings = {
+            clip: [(clip, self._catalogue.snapshot(_under([clip.file])).segments)]
+            for clip in clips
+            if absolute(clip.file) in indexed
+        }
+        if new := [clip for clip in clips if clip not in hearings]:
+            from earmark.indexing.clips import hear_clips, read_windows  # noqa: PLC0415 - slow to import
+            from earmark.indexing.ear import load_ear  # noqa: PLC0415
+
+            sounds = [(clip, read_windows(clip)) for clip in new]
+            ear = load_ear(self._options(progress), self._catalogue.code_weights())
+            hearings |= dict(zip(new, hear_clips(ear, sounds), strict=True))
+        return [cut_example(hearings[clip]) for clip in clips]
 
     def _searcher(self, paths: Sequence[PathLike]) -> "Searcher":
         from earmark.search.searcher import Searcher  # noqa: PLC0415 - `add` and `status` do without Numba
@@ -76,14 +158,14 @@ class Archive:
         return Searcher(snapshot)
 
 
-class Search:
-    """Iterate for each term's candidates in turn, accepted or not."""
+class Search(Generic[Found]):
+    """Iterate for each query's candidates in turn, accepted or not."""
 
-    def __init__(self, searcher: "Searcher", run: Callable[[], Iterator[list[Hit]]]) -> None:
+    def __init__(self, searcher: "Searcher", run: Callable[[], Iterator[list[Found]]]) -> None:
         self._searcher = searcher
         self._run = run
 
-    def __iter__(self) -> Iterator[list[Hit]]:
+    def __iter__(self) -> Iterator[list[Found]]:
         return self._run()
 
     @property
@@ -95,6 +177,11 @@ class Search:
     def foreign_share(self) -> float:
         """The share of the speech that does not sound like English."""
         return self._searcher.foreign_share
+
+
+def _check_score(min_score: float | None) -> None:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise QueryError(f"a minimum score is a probability, from 0 to 1, not {min_score}")
 
 
 def _absolute(paths: Sequence[PathLike]) -> list[Path]:

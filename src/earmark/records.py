@@ -37,8 +37,37 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
+class Likeness(Hit):
+    """A hit for a spoken example. It also says which part of the example matched, in seconds of the example's file."""
+
+    query_start: float
+    query_end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    """One of the `count` occurrences of something that is spoken more than once."""
+
+    group: int
+    count: int
+    file: Path
+    track: int
+    channel: int | None
+    start: float
+    end: float
+    score: float
+    text: str
+
+
+class Notation(StrEnum):
+    IPA = "ipa"
+    XSAMPA = "xsampa"
+    SEGMENTS = "segments"
+
+
+@dataclass(frozen=True, slots=True)
 class Word:
-    """A word of the best guess at what was said."""
+    """A word or a phone of the best guess at what was said."""
 
     text: str
     file: Path

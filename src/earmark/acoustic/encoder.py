@@ -1,6 +1,7 @@
 """Runs the model on one window of speech."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from earmark.acoustic.features import log_mel
+from earmark.acoustic.heads import softmax
 from earmark.errors import ModelError
 
 # The features add a small constant before their logarithm, which would swamp a signal with a peak much below this.
@@ -30,9 +32,11 @@ class Encoder:
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise ModelError(f"{folder}: the built model cannot be loaded; delete that folder to rebuild it") from error
 
-    def posteriors(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:
-        """`[frame, piece]`, for a whole number of frames."""
+    def encode(
+        self, samples: NDArray[np.float32], layers: Sequence[int] = ()
+    ) -> tuple[NDArray[np.float32], dict[int, NDArray[np.float32]]]:
+        """For a whole number of frames: the posteriors, `[frame, piece]`, and the outputs of `layers`, from 1."""
         gain = max(1, _LEAST_PEAK / (np.abs(samples).max() + 1e-12))
-        (logits,) = self._session.run(None, {"features": log_mel(samples * np.float32(gain))})
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        names = ["logits", *(f"layer{layer}" for layer in layers)]
+        logits, *outputs = self._session.run(names, {"features": log_mel(samples * np.float32(gain))})
+        return softmax(logits), dict(zip(layers, outputs, strict=True))

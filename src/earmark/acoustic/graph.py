@@ -1,7 +1,7 @@
 """Turns a Parakeet CTC checkpoint (a FastConformer) into an int8 ONNX graph, without PyTorch.
 
-The graph takes one window of features and gives each frame's logits. Whatever is constant is folded into the
-weights: batch norm, the halves of the feed-forward blocks, the attention scale and the input scale.
+The graph takes one window of features, and gives each frame's logits and each layer's output. Whatever is constant is
+folded into the weights: batch norm, the halves of the feed-forward blocks, the attention scale and the input scale.
 """
 
 import json
@@ -36,11 +36,12 @@ def build_graph(
         conformer = _Conformer(writer, checkpoint / "model.safetensors", config, tuning)
         x = conformer.subsample("features")
         conformer.measure(x)
+        outputs = {}
         for layer in range(layers):
-            x = conformer.block(x, f"encoder.layers.{layer}")
+            x = outputs[f"layer{layer + 1}"] = conformer.block(x, f"encoder.layers.{layer}")
             on_layer(layer + 1, layers)
-        logits = writer.linear(x, *conformer.affine("ctc_head"))
-    writer.save(target, {"features": ["hops", config["num_mel_bins"]]}, {"logits": logits})
+        outputs["logits"] = writer.linear(x, *conformer.affine("ctc_head"))
+    writer.save(target, {"features": ["hops", config["num_mel_bins"]]}, outputs)
 
 
 class _Conformer:

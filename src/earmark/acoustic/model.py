@@ -21,7 +21,7 @@ _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # Our tuning and calibration fit these weights and no others.
 _WEIGHTS_SHA256 = "a1f5b1d2bc66d4a812a1c8ea48a9aa8678f863e1bd3ecbec3c75abd720897fda"
 # Raise this with any change to what `graph.py` writes, so that caches are built again.
-_GRAPH_VERSION = 2
+_GRAPH_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Everything that is not a result, on standard error: what was done, and what an empty answer means."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from earmark.cli.output import printable, shown
 from earmark.records import Hit, State, Status
@@ -59,7 +60,7 @@ class Tally:
     weaker: list[float] = field(default_factory=list)
     """The scores of those terms' candidates."""
 
-    def add(self, hits: list[Hit]) -> list[Hit]:
+    def add(self, hits: Sequence[Hit]) -> Sequence[Hit]:
         accepted = sum(hit.accepted for hit in hits)
         self.terms += 1
         self.accepted += accepted
@@ -69,14 +70,14 @@ class Tally:
         return hits
 
 
-def explain_search(search: "Search", tally: Tally, *, weak_shown: bool) -> None:
+def explain_search(search: "Search[Any]", tally: Tally, *, weak_shown: bool, in_english: bool) -> None:
     """Silent when every term was found and every file was searched."""
     status = search.status
     if tally.missed or status.count(State.FAILED) or status.count(State.PENDING):
         outcome = (
             "No hits. "
             if not tally.accepted
-            else f"No hits for {tally.missed} of {tally.terms} terms. " * bool(tally.missed)
+            else f"No hits for {tally.missed} of {tally.terms} queries. " * bool(tally.missed)
         )
         say(f"{outcome}Searched {holdings(status)}.")
     if not tally.missed or not status.seconds:
@@ -85,8 +86,8 @@ def explain_search(search: "Search", tally: Tally, *, weak_shown: bool) -> None:
         say("There are no weaker candidates either.")
     elif not weak_shown:
         say(f"--all shows {_plural(len(tally.weaker), 'weaker candidate')}; the best scores {max(tally.weaker):.2g}.")
-    if search.foreign_share >= _MUCH_FOREIGN_SPEECH:
-        say(f"About {search.foreign_share:.0%} of the speech does not sound like English, so words will be missed.")
+    if in_english and search.foreign_share >= _MUCH_FOREIGN_SPEECH:
+        say(f"About {search.foreign_share:.0%} of the speech does not sound like English, so try --language or `like`.")
 
 
 def _plural(count: int, noun: str) -> str:

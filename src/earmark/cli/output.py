@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
@@ -10,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from earmark.records import Entry, Hit, State, Word
+from earmark.records import Entry, Hit, Likeness, Repeat, State, Word
 
 _FILE, _TIME, _MATCH, _FAINT = "35", "32", "1;31", "2"
 _LINE_PAUSE_SECONDS = 0.4
@@ -18,7 +19,7 @@ _LINE_LETTERS = 90
 # A file's name must not be able to drive the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
-Timed = TypeVar("Timed", Hit, Word)
+Timed = TypeVar("Timed", Hit, Word, Repeat)
 
 
 def shown(path: Path) -> str:
@@ -36,7 +37,7 @@ def clock(seconds: float) -> str:
     return (f"{hours}:{minutes:02}" if hours else f"{minutes}") + f":{tenths / 10:04.1f}"
 
 
-def print_json(records: Iterable[Hit | Word | Entry]) -> None:
+def print_json(records: Iterable[Hit | Word | Repeat | Entry]) -> None:
     here = Path.cwd()
     for record in records:
         row = {field.name: getattr(record, field.name) for field in fields(record)}
@@ -51,7 +52,7 @@ def print_files(hits: Sequence[Hit], *, count: bool, as_json: bool) -> None:
             print(_paint(shown(file), _FILE) + f":{number}" * count)
 
 
-def print_hits(hits: Sequence[Hit], *, name_query: bool) -> None:
+def print_hits(hits: Sequence[Hit], *, name_query: bool, name_section: bool = False) -> None:
     for in_file in _under_headings(hits):
         name_source = _has_several_sources(in_file)
         for hit in in_file:
@@ -63,9 +64,27 @@ def print_hits(hits: Sequence[Hit], *, name_query: bool) -> None:
                 f"{hit.score:.2f} " if hit.accepted else _paint(f"{hit.score:.2f}?", _FAINT),
                 *[_paint(_source(hit), _FAINT)] * name_source,
                 *[f"{printable(hit.query)}:"] * name_query,
+                *([f"({_span(hit.query_start, hit.query_end)})"] if name_section and isinstance(hit, Likeness) else []),
                 " ".join(filter(None, [hit.text[:start].strip(), marked, hit.text[end:].strip()])),
             ]
             print(f"{columns[0]}  {' '.join(columns[1:])}")
+
+
+def print_repeats(groups: Sequence[Sequence[Repeat]], *, digest: bool) -> None:
+    """A digest has a line for each phrase, under its file. Otherwise each occurrence has one, under its group."""
+    if digest:
+        by_group = {(repeat.group, repeat.file): group for group in groups for repeat in group}
+        firsts = [next(repeat for repeat in group if repeat.file == file) for (_, file), group in by_group.items()]
+        for in_file in _under_headings(firsts):
+            for first in in_file:
+                text = _usual_text(by_group[first.group, first.file])
+                print(f"{_paint(f'{clock(first.start):>9}', _TIME)}  {first.count} times: {text}")
+        return
+    for number, group in enumerate(groups):
+        print("\n" * bool(number) + f"{group[0].count} times: {_usual_text(group)}")
+        for repeat in group:
+            span = _paint(_span(repeat.start, repeat.end), _TIME)
+            print(f"  {repeat.score:.2f}  {_paint(shown(repeat.file), _FILE)}@{span}")
 
 
 def print_transcript(words: Sequence[Word]) -> None:
@@ -113,7 +132,16 @@ def _has_several_sources(records: Sequence[Timed]) -> bool:
     return any(record.track or record.channel is not None for record in records)
 
 
-def _source(record: Hit | Word) -> str:
+def _usual_text(group: Sequence[Repeat]) -> str:
+    ((text, _),) = Counter(repeat.text for repeat in group).most_common(1)
+    return textwrap.shorten(text, 2 * _LINE_LETTERS, placeholder=" ...") or "..."
+
+
+def _span(start: float, end: float) -> str:
+    return f"{clock(start)}-{clock(end)}"
+
+
+def _source(record: Hit | Word | Repeat) -> str:
     return f"(track {record.track})" if record.channel is None else f"(track {record.track}, channel {record.channel})"
 
 

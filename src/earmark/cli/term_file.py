@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from earmark.cli.notices import say
@@ -13,12 +14,10 @@ _HEADING = re.compile(r"(search )?(term|name|keyword|word|phrase|quer(y|ie))s?:?
 _SEPARATOR = re.compile(r"[\t;]|(?<!\d),|,(?!\d{3}\b)")
 
 
-def read_terms(path: Path) -> list[str]:
+def read_terms(path: Path, check: Callable[[str], object]) -> list[str]:
     """One term a line, as an editor or a one-column spreadsheet saves it. A line that starts with `# ` is a comment."""
-    from earmark.query.terms import parse_term  # noqa: PLC0415 - `--help` does without NumPy
-
     terms: list[str] = []
-    for number, line in enumerate(_read(path).splitlines(), 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         term = line.strip().strip("\t ;,")
         if not term or term.split()[0] == "#":
             continue
@@ -31,7 +30,7 @@ def read_terms(path: Path) -> list[str]:
         if not term:
             continue
         try:
-            parse_term(term)
+            check(term)
         except QueryError as error:
             raise QueryError(f"{path}:{number}: {error}") from error
         if not terms and _HEADING.fullmatch(term):
@@ -42,12 +41,12 @@ def read_terms(path: Path) -> list[str]:
     return terms
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise QueryError(f"{path}: a list of terms may be {MAX_BYTES >> 20} MB; split it")
+            raise QueryError(f"{path}: a list may be {MAX_BYTES >> 20} MB; split it")
         return data.decode("utf-8-sig")
     except OSError as error:
         raise QueryError(f"{path}: cannot be read: {error.strerror}") from error

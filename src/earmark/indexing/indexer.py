@@ -27,6 +27,13 @@ def update(catalogue: Catalogue, roots: Sequence[Path], options: IndexOptions) -
     return Status(tuple(known.entry for known in catalogue.files() if known.entry.file in looked_at))
 
 
+def current_files(catalogue: Catalogue, files: Sequence[Path]) -> set[Path]:
+    """Those that are wholly indexed, and are either unchanged or offline."""
+    stamps = {known.entry.file: known.stamp for known in catalogue.files() if known.entry.state is State.INDEXED}
+    now = discover([file for file in files if file in stamps], catalogue.folder)
+    return {found.file for found in now if found.problem or found.stamp == stamps[found.file]}
+
+
 def _compare(catalogue: Catalogue, roots: Sequence[Path]) -> tuple[list[Found], list[Path]]:
     """The files to read, and those to forget: gone, with nothing of them indexed."""
     known = {file.entry.file: file for file in catalogue.files()}

@@ -16,3 +16,5 @@ class IndexOptions:
     report: Callable[[Progress], None] = field(default=lambda _: None)
     tuning: Path | None = WEIGHTS / "tuning.npz"
     """Benchmarks pass None, for the plain int8 model."""
+    phone_head: Path = WEIGHTS / "phones.npz"
+    """Training passes one that has not heard the recordings."""

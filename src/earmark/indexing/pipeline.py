@@ -1,5 +1,6 @@
 """Streams files through the model: this thread decodes and publishes, and a pool of threads encodes."""
 
+import hashlib
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -10,18 +11,19 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from earmark.acoustic.encoder import Encoder
 from earmark.acoustic.model import Model
 from earmark.cores import usable_cores
 from earmark.errors import MediaError, NotMediaError
 from earmark.indexing.discovery import Found, fingerprint
+from earmark.indexing.ear import Ear, load_ear
 from earmark.indexing.options import IndexOptions
-from earmark.indexing.runs import encode_window, join_runs
-from earmark.lattice import Run
+from earmark.indexing.runs import join_runs
 from earmark.media.windows import MediaReader
+from earmark.phones import PHONES
 from earmark.records import FRAME_SECONDS, Entry, Progress, State, Step
 from earmark.store.catalogue import Stamp
 from earmark.store.writer import Part, Writer
+from earmark.streams import Run
 
 # The most work that a crash can lose.
 _PUBLISH_EVERY_SECONDS = 5
@@ -53,8 +55,13 @@ class _Pipeline:
     def __init__(self, writer: Writer, options: IndexOptions, pool: Executor) -> None:
         self._writer = writer
         self._report = options.report
-        self._model = Model(options.model, options.tuning)
-        self._weights = self._model.fingerprint
+        self._options = options
+        self._code = writer.code_weights()
+        model = Model(options.model, options.tuning).fingerprint
+        self._weights = {"pieces": model} | {
+            stream: f"{model}-{hashlib.sha256(head).hexdigest()[:16]}"
+            for stream, head in (("phones", options.phone_head.read_bytes()), ("codes", self._code))
+        }
         self._pool = pool
         self._resume_frames = writer.resume_frames()
         self._total_seconds = 0.0
@@ -64,13 +71,11 @@ class _Pipeline:
         self._failures: list[tuple[Entry, Stamp]] = []
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        folder = self._model.prepare(self._report)
-        self._report(Progress(Step.LOADING))
-        encoder = Encoder(folder)
-        self._writer.keep_inventory(encoder.pieces)
+    def _ear(self) -> Ear:
+        ear = load_ear(self._options, self._code)
+        self._writer.keep_inventories({"pieces": ear.encoder.pieces, "phones": [*PHONES, ""]}, self._code)
         self._report(Progress(Step.INDEXING, 0, self._total_seconds))
-        return encoder
+        return ear
 
     def run(self, files: list[Found], queue_length: int) -> None:
         queue: deque[_Job] = deque()
@@ -133,9 +138,7 @@ class _Pipeline:
                 if window.start_frame >= resume_frame:
                     seconds = window.end_frame * FRAME_SECONDS
                     reached = replace(part, seconds=seconds, resume_frame=window.start_frame + 1)
-                    yield _Job(
-                        reached, self._pool.submit(encode_window, self._encoder, window), seconds_before + seconds
-                    )
+                    yield _Job(reached, self._pool.submit(self._ear.hear, window), seconds_before + seconds)
             self._resume_frames[recording] = None
             finished = replace(part, seconds=reader.seconds, resume_frame=None, problem=reader.damage)
             yield _Job(finished, None, seconds_before + reader.seconds)

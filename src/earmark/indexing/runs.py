@@ -1,4 +1,4 @@
-"""Turns a window into runs of lattice, and joins the runs of neighbouring windows."""
+"""Joins the runs of neighbouring windows."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,27 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.acoustic.encoder import Encoder
-from earmark.lattice import Lattice, Run
-from earmark.media.activity import raise_quiet_stretches
-from earmark.media.channels import distinct_voices
-from earmark.media.windows import Window
-from earmark.records import FRAME_SAMPLES, Source
-
-
-def encode_window(encoder: Encoder, window: Window) -> list[Run]:
-    """One run for each distinct voice. The model is spared the middle of each pause, which is stored as blank."""
-    runs = []
-    for voice in distinct_voices(window):
-        heard = voice.activity.worth_hearing
-        if not heard.any():
-            continue
-        posteriors = np.zeros((len(heard), len(encoder.pieces)), np.float32)
-        posteriors[:, encoder.pieces.index("")] = 1
-        samples = voice.samples.reshape(-1, FRAME_SAMPLES)[heard].ravel()
-        posteriors[heard] = encoder.posteriors(raise_quiet_stretches(samples))
-        runs.append(Run(voice.source, window.start_frame, Lattice.prune(posteriors, voice.activity.decibels)))
-    return runs
+from earmark.records import Source
+from earmark.streams import Run, Streams
 
 
 def join_runs(runs: Iterable[Run]) -> list[Run]:
@@ -44,10 +25,10 @@ def join_runs(runs: Iterable[Run]) -> list[Run]:
 def _join(chain: list[Run]) -> Run:
     seams = [chain[0].start_frame, *(_seam(*pair) for pair in pairwise(chain)), chain[-1].end_frame]
     parts = [
-        run.lattice.frames(first - run.start_frame, end - run.start_frame)
+        run.streams.frames(first - run.start_frame, end - run.start_frame)
         for run, (first, end) in zip(chain, pairwise(seams), strict=True)
     ]
-    return Run(chain[0].source, chain[0].start_frame, Lattice.concatenate(parts))
+    return Run(chain[0].source, chain[0].start_frame, Streams.concatenate(parts))
 
 
 def _seam(before: Run, after: Run) -> int:
@@ -55,7 +36,7 @@ def _seam(before: Run, after: Run) -> int:
     overlap = before.end_frame - after.start_frame
     if not overlap:
         return after.start_frame
-    differ = before.lattice.best[-overlap:] != after.lattice.best[:overlap]
+    differ = before.streams.pieces.best[-overlap:] != after.streams.pieces.best[:overlap]
     frames = np.arange(overlap)
     nearby = np.abs(frames[:, None] - 0.5 - frames) < 3
     return after.start_frame + int(((nearby & differ).sum(axis=1) + 0.3 * np.abs(frames - overlap / 2)).argmin())

@@ -13,6 +13,8 @@ from earmark.matching.openings import find_openings, node_bits
 from earmark.spelling import NOTHING, SPACE, LetterGraph
 
 LEAST_MASS = 1e-7
+# The first pass may miss a term whose best path is less likely than this.
+_LEAST_PATH = 3e-6
 # A sum stops when the paths still open could add less than this share to it.
 _PRECISION = 1e-3
 # A misspelling may begin this many frames before the candidate that it is checked for.
@@ -24,7 +26,7 @@ def find_exact(frames: Frames, runs: Integers, graph: LetterGraph) -> tuple[Inte
 
     Returns rows of (run, frame of the first piece, frame of the last piece), and the posterior of each.
     """
-    openings = find_openings(frames, graph, node_bits(graph), LEAST_MASS)
+    openings = find_openings(frames, graph, node_bits(graph), _LEAST_PATH)
     run = runs[:, 0].searchsorted(openings, "right") - 1
     inside = (run >= 0) & (openings < runs[run, 1])
     run, openings = run[inside], openings[inside]

@@ -30,7 +30,9 @@ def find_openings(frames: Frames, graph: LetterGraph, bits: Integers, least: flo
     sets = np.zeros((3, len(frames.lengths)), np.int64)
     opens, to, read_from = sets[0], sets[1], sets[2]
     for piece in range(len(frames.lengths)):
-        for bit in range(_BEYOND if frames.lengths[piece] else 0):
+        for bit in range(min(_BEYOND, len(bits)) if frames.lengths[piece] else 0):
+            if not moves[bit, frames.letters[piece, 0]]:
+                continue
             reached = _follow(moves, bit, frames.letters[piece, : frames.lengths[piece]])
             if reached:
                 opens[piece] |= reached * (bit == 0)
@@ -45,6 +47,12 @@ def find_openings(frames: Frames, graph: LetterGraph, bits: Integers, least: flo
     offsets, pieces, costs = frames.offsets, frames.pieces, frames.costs
     openings, count = np.empty(len(offsets), np.int64), 0
     for frame in range(len(offsets) - 2, -1, -1):
+        if can_finish[-1] == final:  # no path is under way, as in most frames, and only a last piece can start one
+            reached = 0
+            for entry in range(offsets[frame], offsets[frame + 1]):
+                reached |= to[pieces[np.uint64(entry)]]
+            if not reached & final:
+                continue
         for spent in range(_STEPS):
             earlier[spent] = final
         opened = 0

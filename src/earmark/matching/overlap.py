@@ -3,7 +3,21 @@
 import numpy as np
 from numba import njit
 
-from earmark.matching.frames import Integers
+from earmark.matching.frames import Floats, Integers
+
+
+def unrivalled(places: Integers, merits: Floats | Integers) -> Integers:
+    """The numbers of the places that overlap no better one, in order of time."""
+    kept = np.flatnonzero(best_overlapping(places, merits) == np.arange(len(places)))
+    return np.asarray(kept[places[kept, 1].argsort(kind="stable")])
+
+
+def best_overlapping(places: Integers, merits: Floats | Integers) -> Integers:
+    """For each place, the number of the better one that it overlaps and yields to, or its own."""
+    order = places[:, 1].argsort(kind="stable")
+    winner = np.empty_like(order)
+    winner[order] = order[winners(places[order, 1], places[order, 2], (-merits[order]).argsort(kind="stable"))]
+    return winner
 
 
 @njit(cache=True, nogil=True)

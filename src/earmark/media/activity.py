@@ -64,7 +64,7 @@ def raise_quiet_stretches(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     if gains.max() == 1:
         return samples
     frames = np.arange(len(samples)) / FRAME_SAMPLES - 0.5
-    return samples * np.interp(frames, np.arange(len(gains)), gains).astype(np.float32)
+    return np.asarray(samples * np.interp(frames, np.arange(len(gains)), gains), np.float32)
 
 
 def widen(values: NDArray[Any], frames: int) -> NDArray[Any]:

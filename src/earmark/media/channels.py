@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.media.activity import Activity, measure, widen
+from earmark.media.activity import Activity, measure, raise_quiet_stretches, widen
 from earmark.media.windows import Window
-from earmark.records import Source
+from earmark.records import FRAME_SAMPLES, Source
 
 # Copies of one sound rise and fall together, band by band, at least this closely.
 _SAME_CORRELATION = 0.7
@@ -30,6 +30,11 @@ class Voice:
     source: Source
     samples: NDArray[np.float32]
     activity: Activity
+
+    @property
+    def without_pauses(self) -> NDArray[np.float32]:
+        """What the model is given: the frames that are worth hearing."""
+        return raise_quiet_stretches(self.samples.reshape(-1, FRAME_SAMPLES)[self.activity.worth_hearing].ravel())
 
     @cached_property
     def quality(self) -> float:

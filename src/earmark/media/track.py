@@ -109,7 +109,7 @@ class Track:
             return 0
         seconds = float(stream.duration * stream.time_base)
         # Without a header FFmpeg divides the size by the first frames' bit rate, which promises nothing.
-        fits = 0 < seconds * (stream.codec_context.bit_rate or 0) / 8 <= 1.01 * container.size
+        fits = 0 < seconds * (stream.codec_context.bit_rate or 0) / 8 <= 1.01 * (container.size or 0)
         return 0 if fits and container.format.name in _HEADERLESS else seconds
 
     def _frames(self) -> Iterator[av.AudioFrame]:

@@ -7,6 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from earmark.phones import Phones
+from earmark.query.pronunciation import pronounce_forms
 from earmark.query.terms import Term
 from earmark.records import WEIGHTS
 from earmark.spelling import ALPHABET, LetterGraph
@@ -20,6 +22,8 @@ class Query:
     term: Term
     forms: list[str]
     """The likeliest few spoken forms. The graphs hold all of them."""
+    sounds: list[Phones]
+    """The pronunciations of the first few."""
     exact: LetterGraph
     loose: LetterGraph
 
@@ -41,7 +45,8 @@ def compile_term(term: Term) -> Query:
     replace = np.sqrt(edits["after_letter"][before[sources], letters] * edits["before_letter"][after[targets], letters])
     insert = edits["between"][before, after]
     replace[0], insert[0] = same[0], 0  # a match opens at the start of a word, with its space
-    return Query(term, term.forms(_FORMS_LISTED), exact, LetterGraph(sources, targets, final, replace, insert))
+    forms = term.forms(_FORMS_LISTED)
+    return Query(term, forms, pronounce_forms(forms), exact, LetterGraph(sources, targets, final, replace, insert))
 
 
 def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]], list[int]]:

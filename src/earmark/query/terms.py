@@ -81,10 +81,22 @@ class Term:
         return ["".join(choice) for choice in islice(product(*self.slots), most)]
 
 
-def parse_term(text: str) -> Term:
-    """The result is the same in any letter case."""
+def check_typed(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise QueryError(f"{text[:30]!r}...: a term may have {MAX_CHARACTERS} characters; search for a part of it")
+    if reserved := re.search(r"[|*]", unicodedata.normalize("NFKD", text)):
+        raise QueryError(f"{text!r}: {reserved[0]} is reserved; leave it out, and give each term with its own -e")
+
+
+def without_accents(text: str) -> str:
+    """In lower case."""
+    letters = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN)).casefold().translate(_PLAIN)
+    return "".join(letter for letter in letters if unicodedata.category(letter) not in {"Mn", "Cf"})
+
+
+def parse_term(text: str) -> Term:
+    """The result is the same in any letter case."""
+    check_typed(text)
     plain = _simplify(text)
     slots: list[list[str]] = []
     previous = None
@@ -99,15 +111,12 @@ def parse_term(text: str) -> Term:
 
 
 def _simplify(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN)).casefold().translate(_PLAIN)
-    plain = "".join(letter for letter in letters if unicodedata.category(letter) not in {"Mn", "Cf"})
+    plain = without_accents(text)
     for letter in plain:
-        if letter in "|*":
-            raise QueryError(f"{text!r}: {letter} is reserved; leave it out, and give each term with its own -e")
         silent = letter.isspace() or unicodedata.category(letter).startswith("P") or letter in "<>~^®©"
         if not silent and not _TOKEN.match(letter):
             raise QueryError(
-                f"{text!r}: the English model cannot pronounce {letter!r}; spell the term in Latin letters"
+                f"{text!r}: {letter!r} is not English; spell the term in Latin letters, or give its --language"
             )
     return plain
 

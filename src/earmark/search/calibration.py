@@ -1,10 +1,11 @@
 """Turns evidence into a probability, and decides which of a query's candidates to accept.
 
-Every number here is fitted by `training/fit_calibration.py`.
+Every number here is fitted by `training/fit_calibration.py` and `training/fit_examples.py`.
 """
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +26,14 @@ class Network:
     bias: Floats
 
     def probability(self, evidence: dict[str, Floats]) -> Floats:
+        return np.asarray(1 / (1 + np.exp(-self.log_odds(evidence))))
+
+    def log_odds(self, evidence: dict[str, Floats]) -> Floats:
         inputs = np.stack([evidence[name] for name in self.names], axis=1)
         # Not `@`: these products are too small to be worth waking the BLAS threads for.
         hidden = np.tanh(np.einsum("ci,ih->ch", inputs, self.hidden) + self.hidden_bias)
         odds = (hidden * self.output).sum(axis=1) + (inputs * self.direct).sum(axis=1) + self.bias
-        return np.asarray(1 / (1 + np.exp(-odds.clip(-30, 30))))
+        return np.asarray(odds.clip(-30, 30))
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,8 @@ class Acceptance:
 
 
 @cache
-def load_calibration() -> tuple[Network, Acceptance]:
-    with np.load(WEIGHTS / "calibration.npz") as file:
+def load_calibration(search: Literal["spelling", "sound", "example", "section"]) -> tuple[Network, Acceptance]:
+    with np.load(WEIGHTS / f"calibration-{search}.npz") as file:
         arrays = dict(file)
     acceptance = Acceptance(*arrays.pop("acceptance").tolist())
     return Network(**arrays), acceptance

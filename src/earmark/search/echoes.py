@@ -1,6 +1,6 @@
 """Makes one hit of an utterance that is heard on several tracks or channels, or in two parts that overlap."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from earmark.store.segment import Extent
 
@@ -16,7 +16,8 @@ class Sighting(NamedTuple):
     end: float
     score: float
     level: int
-    context: tuple[str, tuple[int, int]]
+    details: tuple[Any, ...]
+    """The last fields of its record: the text, the highlight and any more."""
 
 
 def drop_echoes(sightings: list[Sighting]) -> list[Sighting]:

@@ -4,14 +4,15 @@ A common word that the model is sure of is seldom a misspelling. A phrase is jud
 differ, so that "forty two thousand dollars" is no nearer to "forty three thousand dollars" than "two" is to "three".
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 from rapidfuzz.process import cdist, cpdist
 
 from earmark.matching.frames import Floats
-from earmark.query.lexicon import zipf
+from earmark.query.lexicon import is_ordinary, zipf
 
 # Longer terms are rare in training, and no less certain than terms of this length.
 _LONG_TERM_LETTERS = 20
@@ -36,8 +37,10 @@ def compare_spellings(forms: Sequence[str], rivals: Sequence[str]) -> dict[str, 
         "phrase": np.full(len(pairs), float(len(typed[0]) > 1)),
         "log letters": np.full(len(pairs), np.log(min(letters, _LONG_TERM_LETTERS))),
         "log differing letters": np.log(typed_letters.clip(1, _LONG_TERM_LETTERS)),
-        "term zipf": _rarest(typed_words),
-        "rival zipf": _rarest(heard_words),
+        "term zipf": _least(typed_words, zipf, _NO_WORD_ZIPF),
+        "rival zipf": _least(heard_words, zipf, _NO_WORD_ZIPF),
+        "term is ordinary": _least(typed_words, is_ordinary, 1),
+        "rival is ordinary": _least(heard_words, is_ordinary, 1),
         "extra words": (_lengths(heard_words) - _lengths(typed_words)).clip(-2, 2),
         "extra letters": (heard_letters - typed_letters).clip(-5, 5),
         "edits a letter": (edits / typed_letters.clip(1)).clip(max=2),
@@ -59,11 +62,11 @@ def _differing(typed: list[str], heard: list[str]) -> tuple[list[str], list[str]
     )
 
 
-def _rarest(phrases: list[list[str]]) -> Floats:
-    rarest = np.full(len(phrases), _NO_WORD_ZIPF)
+def _least(phrases: list[list[str]], measure: Callable[[list[str]], ArrayLike], if_empty: float) -> Floats:
+    least = np.full(len(phrases), float(if_empty))
     owners = np.repeat(np.arange(len(phrases)), list(map(len, phrases)) or 0)
-    np.minimum.at(rarest, owners, zipf([word for words in phrases for word in words]))
-    return rarest
+    np.minimum.at(least, owners, np.asarray(measure([word for words in phrases for word in words]), np.float64))
+    return least
 
 
 def _joined(phrases: list[list[str]]) -> list[str]:

@@ -1,37 +1,36 @@
-"""Answers typed queries from one snapshot of the index."""
+"""Answers queries from one snapshot of the index."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from earmark.cores import usable_cores
-from earmark.matching.best_path import uncertainty
-from earmark.matching.frames import Floats, Integers
 from earmark.query.graph import compile_term
-from earmark.query.terms import Term
-from earmark.records import FRAME_SECONDS, Hit, Status, Word
-from earmark.search.calibration import load_calibration
-from earmark.search.candidates import find_candidates
+from earmark.query.reading import Request
+from earmark.records import Hit, Likeness, Notation, Repeat, Status, Word
+from earmark.search import repeats, transcripts
+from earmark.search.calibration import Acceptance, load_calibration
 from earmark.search.echoes import Sighting, drop_echoes
+from earmark.search.examples import Example
 from earmark.search.language import foreign_share
+from earmark.search.scoring import LikeOptions, score_takes, score_typed
 from earmark.search.shelf import Shelf, open_shelves
-from earmark.search.timing import span_frames
 from earmark.store.catalogue import Snapshot
-from earmark.store.segment import Extent
+from earmark.store.segment import Extent, Segment
 
-# Candidates below this are not reported, even as weak ones.
-LEAST_SCORE = 0.001
-_CONTEXT_WORDS = 6
-_CONTEXT_FRAMES = 50
+Asked = TypeVar("Asked")
+Found = TypeVar("Found", bound=Hit)
+Timed = TypeVar("Timed", bound=Hit | Word | Repeat)
 
 
 class Searcher:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._shelves = open_shelves(snapshot)
+        self.shelves = open_shelves(snapshot.segments, snapshot.pieces)
         self._snapshot = snapshot
         self._files: dict[str | None, list[tuple[int, Path]]] = defaultdict(list)
         for rank, known in enumerate(snapshot.files):
@@ -45,76 +44,97 @@ class Searcher:
     @cached_property
     def foreign_share(self) -> float:
         """The share of the speech that does not sound like English."""
-        return foreign_share(self._shelves)
+        return foreign_share(self.shelves)
 
-    def find_each(self, terms: Sequence[Term], min_score: float | None) -> Iterator[list[Hit]]:
-        """The candidates of each term in turn, accepted or not, by file and time."""
-        pool = ThreadPoolExecutor(usable_cores())
-        try:
-            yield from pool.map(lambda term: self._find(term, min_score), terms)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def find_each(self, requests: Sequence[Request], min_score: float | None) -> Iterator[list[Hit]]:
+        """The candidates of each request in turn, accepted or not, by file and time."""
 
-    def words(self) -> list[Word]:
-        """The best path by file and time."""
-        rows = []
-        for shelf in self._shelves:
-            places = shelf.path.places
-            confidences = np.exp(-uncertainty(shelf.frames, shelf.runs, places, 0)[:, 1]).round(3).tolist()
-            for (extent, *span), text, confidence in zip(
-                _locate(shelf, places), shelf.text.split(), confidences, strict=True
-            ):
-                for rank, file in self._files[extent.recording]:
-                    rows.append((rank, Word(text, file, *extent.source, span[0], span[1], confidence)))
-        return [word for _, word in sorted(rows, key=lambda row: (row[0], row[1].start))]
+        def find(request: Request) -> list[Hit]:
+            query = compile_term(request.term) if request.term else None
+            sightings = drop_echoes(
+                [seen for shelf in self.shelves for seen in score_typed(shelf, query, request.sounds)]
+            )
+            _, acceptance = load_calibration("spelling" if query else "sound")
+            return self._hits(Hit, request.text, sightings, _threshold(sightings, acceptance, min_score))
 
-    def _find(self, term: Term, min_score: float | None) -> list[Hit]:
-        network, acceptance = load_calibration()
-        query = compile_term(term)
-        sightings = []
-        for shelf in self._shelves:
-            candidates = find_candidates(shelf, query)
-            scores = network.probability(candidates.evidence).round(4)
-            kept = scores >= LEAST_SCORE
-            sightings += _sightings(shelf, candidates.places[kept], scores[kept])
-        sightings = drop_echoes(sightings)
-        if min_score is None:
-            min_score = acceptance.threshold(np.array([seen.score for seen in sightings]))
-        rows = [
-            (rank, Hit(term.text, file, *extent.source, start, end, score, score >= min_score, *context))
-            for extent, start, end, score, _, context in sightings
-            for rank, file in self._files[extent.recording]
+        return _on_all_cores(find, requests)
+
+    def like_each(self, queries: Sequence[list[Example]], options: LikeOptions) -> Iterator[list[Likeness]]:
+        """Likewise for spoken queries, each of one or more takes. With `options.top`, the best come first."""
+
+        def like(takes: list[Example]) -> list[Likeness]:
+            sightings = drop_echoes([seen for shelf in self.shelves for seen in score_takes(shelf, takes, options)])
+            _, acceptance = load_calibration("section" if options.partial else "example")
+            hits = self._hits(Likeness, takes[0].name, sightings, _threshold(sightings, acceptance, options.min_score))
+            return sorted(hits, key=lambda hit: -hit.score)[: options.top] if options.top else hits
+
+        return _on_all_cores(like, queries)
+
+    def repeats(self, least_seconds: float, *, digest: bool) -> list[list[Repeat]]:
+        if digest:
+            groups = [
+                group
+                for recording in self._files
+                for group in repeats.digest(repeats.find_repeats(self._shelves_of(recording), least_seconds))
+            ]
+        else:
+            groups = repeats.find_repeats(self.shelves, least_seconds)
+        return [
+            self._in_order(
+                (
+                    rank,
+                    Repeat(
+                        number, len(group), file, *seen.extent.source, seen.start, seen.end, seen.score, seen.details[0]
+                    ),
+                )
+                for seen in group
+                for rank, file in self._files_of(seen.extent)
+            )
+            for number, group in enumerate(groups, 1)
         ]
-        return [hit for _, hit in sorted(rows, key=lambda row: (row[0], row[1].start))]
+
+    def transcript(self, notation: Notation | None) -> list[Word]:
+        """The best path by file and time: its words, or its phones in a notation."""
+        return self._in_order(
+            (rank, Word(text, file, *extent.source, start, end, confidence))
+            for shelf in self.shelves
+            for (extent, start, end), text, confidence in (
+                transcripts.phones(shelf, notation) if notation else transcripts.words(shelf)
+            )
+            for rank, file in self._files_of(extent)
+        )
+
+    def _shelves_of(self, recording: str | None) -> list[Shelf]:
+        runs = [
+            segment.run(extent)
+            for segment in self._snapshot.segments
+            for extent in segment.extents
+            if extent.recording == recording
+        ]
+        return open_shelves([Segment.holding(recording, runs)] if recording and runs else [], self._snapshot.pieces)
+
+    def _files_of(self, extent: Extent) -> list[tuple[int, Path]]:
+        return self._files[extent.recording]
+
+    def _hits(self, record: type[Found], query: str, sightings: list[Sighting], least: float) -> list[Found]:
+        return self._in_order(
+            (rank, record(query, file, *extent.source, start, end, score, score >= least, *details))
+            for extent, start, end, score, _, details in sightings
+            for rank, file in self._files_of(extent)
+        )
+
+    @staticmethod
+    def _in_order(rows: Iterable[tuple[int, Timed]]) -> list[Timed]:
+        return [record for _, record in sorted(rows, key=lambda row: (row[0], row[1].start))]
 
 
-def _locate(shelf: Shelf, places: Integers) -> list[tuple[Extent, float, float]]:
-    """Each place's extent, and its start and end in seconds of the recording."""
-    extents = [shelf.segment.extents[run] for run in places[:, 0].tolist()]
-    shifts = np.array([extent.start_frame - extent.first for extent in extents])
-    starts, ends = (
-        ((frames + shifts).clip(0) * FRAME_SECONDS).round(2).tolist() for frames in span_frames(shelf, places)
-    )
-    return list(zip(extents, starts, ends, strict=True))
+def _threshold(sightings: list[Sighting], acceptance: Acceptance, min_score: float | None) -> float:
+    return acceptance.threshold(np.array([seen.score for seen in sightings])) if min_score is None else min_score
 
 
-def _sightings(shelf: Shelf, places: Integers, scores: Floats) -> list[Sighting]:
-    _, firsts, lasts = places.T
-    levels = shelf.segment.lattice.levels[np.stack([firsts, (firsts + lasts) // 2, lasts])].max(axis=0)
-    columns = zip(_locate(shelf, places), scores.tolist(), levels.tolist(), _contexts(shelf, places), strict=True)
-    return [Sighting(*place, score, level, context) for place, score, level, context in columns]
-
-
-def _contexts(shelf: Shelf, places: Integers) -> list[tuple[str, tuple[int, int]]]:
-    """The words around each place, and the slice of them that it covers."""
-    runs, firsts, lasts = places.T
-    first, end = shelf.words_between(firsts, lasts)
-    bounds = shelf.runs[runs]
-    earliest, latest = shelf.words_between(
-        np.maximum(bounds[:, 0], firsts - _CONTEXT_FRAMES), np.minimum(bounds[:, 1] - 1, lasts + _CONTEXT_FRAMES)
-    )
-    earliest, latest = np.maximum(earliest, first - _CONTEXT_WORDS), np.minimum(latest, end + _CONTEXT_WORDS)
-    starts = shelf.path.starts
-    low = starts[first] - starts[earliest]
-    high = np.maximum(low, starts[end] - starts[earliest] - 1)
-    return list(zip(shelf.spell(earliest, latest), zip(low.tolist(), high.tolist(), strict=True), strict=True))
+def _on_all_cores(answer: Callable[[Asked], list[Found]], queries: Sequence[Asked]) -> Iterator[list[Found]]:
+    pool = ThreadPoolExecutor(usable_cores())
+    try:
+        yield from pool.map(answer, queries)
+    finally:
+        pool.shutdown(cancel_futures=True)

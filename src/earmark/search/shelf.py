@@ -1,15 +1,21 @@
-"""One segment, opened for searching: its lattice as the kernels take it, and its best path as words."""
+"""One segment, opened for searching: its streams as the kernels take them, and the places that a search finds there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from earmark.matching.best_path import BestPath, best_path
-from earmark.matching.frames import Frames, Integers, frames_of
-from earmark.spelling import letter_text, spell_pieces
-from earmark.store.catalogue import Snapshot
+from earmark.matching.best_path import BestPath, best_path, uncertainty
+from earmark.matching.frames import Floats, Frames, Integers, frames_of
+from earmark.matching.phone_path import PhonePath, phone_path
+from earmark.search.speech import Speech, speech_of
+from earmark.spelling import Spellings, letter_text, spell_pieces
 from earmark.store.segment import Segment
+
+_NEIGHBOURHOOD_FRAMES = 25
+# Where the model expects fewer pieces than this in the neighbourhood, it takes the sound for music or noise.
+_LEAST_PIECES_AROUND = 0.5
 
 
 @dataclass(frozen=True)
@@ -17,15 +23,35 @@ class Shelf:
     """A place on a shelf is a row of (run, first frame, last frame), in frames of the whole segment."""
 
     segment: Segment
-    frames: Frames
+    spellings: Spellings
     runs: Integers
     """A row of (first frame, end frame) for each extent."""
-    path: BestPath
+
+    @cached_property
+    def frames(self) -> Frames:
+        return frames_of(self.segment.streams.pieces, self.spellings)
+
+    @cached_property
+    def path(self) -> BestPath:
+        return best_path(self.frames, self.runs)
 
     @cached_property
     def text(self) -> str:
         """The best path, indexed by `path.starts`."""
         return letter_text(self.path.letters).decode()
+
+    @cached_property
+    def phones(self) -> PhonePath:
+        return phone_path(self.segment.streams.phones, self.runs)
+
+    @cached_property
+    def speech(self) -> Speech:
+        return speech_of(self.segment.streams, self.runs, self.phones)
+
+    def places_of(self, rows: Integers) -> Integers:
+        """From (first row, end row) of `speech`."""
+        firsts, lasts = self.speech.frames[rows[:, 0]], self.speech.frames[rows[:, 1] - 1]
+        return np.column_stack([self.runs[:, 0].searchsorted(firsts, "right") - 1, firsts, lasts])
 
     @cached_property
     def _word_frames(self) -> tuple[Integers, Integers]:
@@ -36,16 +62,42 @@ class Shelf:
         firsts, lasts = self._word_frames
         return np.searchsorted(lasts, first_frames), np.searchsorted(firsts, last_frames, "right")
 
+    def as_words(self, places: Integers) -> Integers:
+        """Places that run from phone to phone, moved to the words of the best path that fill them, if any do."""
+        firsts, lasts = self._word_frames
+        first, end = firsts.searchsorted(places[:, 1] - 1.5), firsts.searchsorted(places[:, 2] - 0.5)
+        end = np.maximum(end, np.minimum(first + 1, firsts.searchsorted(places[:, 2], "right")))
+        filled = np.flatnonzero(first < end)
+        filled = filled[self.path.places[first[filled], 0] == places[filled, 0]]
+        moved = places.copy()
+        moved[filled, 1], moved[filled, 2] = firsts[first[filled]], lasts[end[filled] - 1]
+        return moved
+
     def spell(self, first_words: Integers, end_words: Integers) -> list[str]:
         text, starts = self.text, self.path.starts
         return [text[a + 1 : b] for a, b in zip(starts[first_words].tolist(), starts[end_words].tolist(), strict=True)]
 
 
-def open_shelves(snapshot: Snapshot) -> list[Shelf]:
-    spellings = spell_pieces(snapshot.pieces)
-    shelves = []
-    for segment in snapshot.segments:
-        frames = frames_of(segment.lattice, spellings)
-        runs = np.array([(extent.first, extent.end) for extent in segment.extents], np.int64)
-        shelves.append(Shelf(segment, frames, runs, best_path(frames, runs)))
-    return shelves
+@dataclass(frozen=True)
+class Candidates:
+    places: Integers
+    evidence: dict[str, Floats]
+    """It depends on the query and the audio near each place, and on nothing else."""
+
+    def take(self, rows: Integers) -> "Candidates":
+        return Candidates(self.places[rows], {name: values[rows] for name, values in self.evidence.items()})
+
+    def in_speech(self, shelf: Shelf) -> "Candidates":
+        """Those that are not in music or noise, with how unsure the model is around each."""
+        _, rivals, pieces = uncertainty(shelf.frames, shelf.runs, self.places, _NEIGHBOURHOOD_FRAMES).T
+        around = {"log rivals around": np.log((rivals + 0.01) / (pieces + 1))}
+        return Candidates(self.places, self.evidence | around).take(np.flatnonzero(pieces >= _LEAST_PIECES_AROUND))
+
+
+def open_shelves(segments: list[Segment], pieces: Sequence[str] = ()) -> list[Shelf]:
+    """Without the inventory of pieces, only their phones and codes can be read."""
+    spellings = spell_pieces(pieces)
+    return [
+        Shelf(segment, spellings, np.array([(extent.first, extent.end) for extent in segment.extents], np.int64))
+        for segment in segments
+    ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from earmark.errors import StoreError
-from earmark.records import Entry, State
+from earmark.records import WEIGHTS, Entry, State
 from earmark.store.segment import Segment, read_segment
 
 FORMAT_VERSION = 1
@@ -34,6 +34,7 @@ CREATE TABLE parts (
 CREATE INDEX parts_by_segment ON parts (segment);
 CREATE TRIGGER mark_stale AFTER DELETE ON parts BEGIN UPDATE segments SET stale = 1 WHERE name = old.segment; END;
 CREATE TABLE inventories (stream TEXT PRIMARY KEY, symbols TEXT NOT NULL);
+CREATE TABLE heads (stream TEXT PRIMARY KEY, weights BLOB NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -95,6 +96,12 @@ class Catalogue:
         with self._reading() as database:
             return self._files(database)
 
+    def code_weights(self) -> bytes:
+        """Codes compare only with codes from the same weights, so an index keeps those that it began with."""
+        with self._reading() as database:
+            kept = database.execute("SELECT weights FROM heads WHERE stream = 'codes'").fetchone()
+        return bytes(kept[0]) if kept else (WEIGHTS / "code.npz").read_bytes()
+
     def snapshot(self, wanted: Callable[[Path], bool]) -> Snapshot:
         attempts = _READ_ATTEMPTS
         while True:
@@ -118,7 +125,7 @@ class Catalogue:
             held[name].add(recording)
         segments = {name: read_segment(self.folder / name, checksums[name]) for name in held}
         return [
-            Segment(segment.lattice, [extent for extent in segment.extents if extent.recording in held[name]])
+            Segment(segment.streams, [extent for extent in segment.extents if extent.recording in held[name]])
             for name, segment in segments.items()
         ]
 

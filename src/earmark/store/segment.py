@@ -5,22 +5,22 @@ import mmap
 import os
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from earmark.errors import StoreError
-from earmark.lattice import Lattice, Run
 from earmark.records import Source
+from earmark.streams import Run, Streams
 
 _ALIGNMENT = 64
 
 
 class Extent(NamedTuple):
-    """Where a run lies in its segment's lattice, and in its recording."""
+    """Where a run lies in its segment's streams, and in its recording."""
 
     recording: str
     source: Source
@@ -31,22 +31,26 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
-    lattice: Lattice
+    streams: Streams
     extents: list[Extent]
 
+    @classmethod
+    def holding(cls, recording: str, runs: Sequence[Run]) -> Self:
+        """In memory only."""
+        rows = [(recording, *run.source, run.start_frame, len(run.streams)) for run in runs]
+        return cls(Streams.concatenate([run.streams for run in runs]), _extents(rows))
+
     def run(self, extent: Extent) -> Run:
-        return Run(extent.source, extent.start_frame, self.lattice.frames(extent.first, extent.end))
+        return Run(extent.source, extent.start_frame, self.streams.frames(extent.first, extent.end))
 
 
 def write_segment(path: Path, runs: Sequence[tuple[str, Run]]) -> int:
     """Write and sync the runs, each with its recording's fingerprint. Returns the file's checksum."""
-    lattice = Lattice.concatenate([run.lattice for _, run in runs])
     body, arrays = bytearray(), {}
-    for field in fields(lattice):
-        array = getattr(lattice, field.name)
-        arrays[f"pieces.{field.name}"] = [array.dtype.str, len(body), len(array)]
+    for name, array in Streams.concatenate([run.streams for _, run in runs]).arrays().items():
+        arrays[name] = [array.dtype.str, len(body), len(array)]
         body += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
-    rows = [[recording, *run.source, run.start_frame, len(run.lattice)] for recording, run in runs]
+    rows = [[recording, *run.source, run.start_frame, len(run.streams)] for recording, run in runs]
     header = json.dumps({"arrays": arrays, "runs": rows}).encode()
     body += header + len(header).to_bytes(8, "little")
     with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
@@ -69,9 +73,13 @@ def read_segment(path: Path, checksum: int) -> Segment:
     if zlib.crc32(data) != checksum:
         raise StoreError(f"{path}: this part of the index is damaged; restore it, or delete the index and index again")
     header = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
-    arrays = [header["arrays"][f"pieces.{field.name}"] for field in fields(Lattice)]
+    arrays = {name: np.frombuffer(data, kind, count, at) for name, (kind, at, count) in header["arrays"].items()}
+    return Segment(Streams.from_arrays(arrays), _extents(header["runs"]))
+
+
+def _extents(rows: Sequence[Sequence[Any]]) -> list[Extent]:
     extents, first = [], 0
-    for recording, track, channel, start_frame, frames in header["runs"]:
+    for recording, track, channel, start_frame, frames in rows:
         extents.append(Extent(recording, Source(track, channel), start_frame, first, first + frames))
         first += frames
-    return Segment(Lattice(*(np.frombuffer(data, kind, count, offset) for kind, offset, count in arrays)), extents)
+    return extents

@@ -12,12 +12,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from earmark.errors import StoreError
-from earmark.lattice import Run
 from earmark.records import FRAME_SECONDS, Entry, Progress, Step
 from earmark.store.catalogue import SCHEMA, Catalogue, Stamp, format_version
 from earmark.store.segment import write_segment
+from earmark.streams import STEPS_PER_FRAME, Run
 
 _FULL_SEGMENT_BYTES = 32 << 20
+
+Weights = dict[str, str]
+"""For each stream, the fingerprint of the weights that made it."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +80,14 @@ class Writer:
     def runs_of(self, recording: str) -> list[Run]:
         return [run for _, run in self._load("SELECT * FROM parts WHERE recording = ?", recording)]
 
-    def keep_inventory(self, pieces: list[str]) -> None:
-        self._database.execute("INSERT OR IGNORE INTO inventories VALUES ('pieces', ?)", [json.dumps(pieces)])
+    def code_weights(self) -> bytes:
+        return self._catalogue.code_weights()
+
+    def keep_inventories(self, inventories: dict[str, list[str]], code_weights: bytes) -> None:
+        rows = [(stream, json.dumps(symbols)) for stream, symbols in inventories.items()]
+        with self._transaction() as database:
+            database.executemany("INSERT OR IGNORE INTO inventories VALUES (?, ?)", rows)
+            database.execute("INSERT OR IGNORE INTO heads VALUES ('codes', ?)", [code_weights])
 
     def note(self, entries: Iterable[tuple[Entry, Stamp]]) -> None:
         """Record files that have nothing indexed. What they held stays until `drop_orphans`."""
@@ -91,7 +100,7 @@ class Writer:
         with self._transaction() as database:
             database.executemany("DELETE FROM files WHERE path = ?", [[self._catalogue.key(file)] for file in files])
 
-    def publish(self, parts: Sequence[Part], files: Sequence[tuple[Path, Stamp, str]], weights: str) -> None:
+    def publish(self, parts: Sequence[Part], files: Sequence[tuple[Path, Stamp, str]], weights: Weights) -> None:
         """Add `parts`, and say which recording each of `files` holds. A file that has moved loses its old name."""
         key = self._catalogue.key
         with self._transaction() as database:
@@ -115,18 +124,14 @@ class Writer:
         self._database.execute(
             "DELETE FROM recordings WHERE NOT EXISTS (SELECT 1 FROM files WHERE recording = fingerprint)"
         )
-        for name, weights in self._database.execute(
-            "SELECT segment, weights FROM segments JOIN streams ON segment = segments.name WHERE stale"
-        ).fetchall():
-            self._rewrite([name], weights)
+        for (name,) in self._database.execute("SELECT name FROM segments WHERE stale").fetchall():
+            self._rewrite([name], self._weights_of(name))
 
-    def merge(self, weights: str) -> None:
+    def merge(self, weights: Weights) -> None:
         """Merge the smallest segments once they rival the next in size, so rewriting grows only logarithmically."""
-        rows = self._database.execute(
-            "SELECT segment, size FROM segments JOIN streams ON segment = segments.name "
-            "WHERE size < ? AND weights = ? ORDER BY size",
-            (_FULL_SEGMENT_BYTES, weights),
-        ).fetchall()
+        query = "SELECT name, size FROM segments WHERE size < ? ORDER BY size"
+        small = self._database.execute(query, [_FULL_SEGMENT_BYTES]).fetchall()
+        rows = [(name, size) for name, size in small if self._weights_of(name) == weights]
         total = count = 0
         for number, (_, size) in enumerate(rows, 1):
             if 2 * total >= size:
@@ -143,7 +148,10 @@ class Writer:
                 with suppress(OSError):  # Windows refuses while a reader has it mapped; a later sweep gets it
                     path.unlink()
 
-    def _rewrite(self, names: list[str], weights: str) -> None:
+    def _weights_of(self, segment: str) -> Weights:
+        return dict(self._database.execute("SELECT name, weights FROM streams WHERE segment = ?", [segment]))
+
+    def _rewrite(self, names: list[str], weights: Weights) -> None:
         runs = [run for name in names for run in self._load("SELECT * FROM parts WHERE segment = ?", name)]
         with self._transaction() as database:
             database.executemany("DELETE FROM segments WHERE name = ?", [[name] for name in names])
@@ -155,14 +163,15 @@ class Writer:
         segments = self._catalogue.load(self._database.execute(query, [parameter]).fetchall(), checksums)
         return [(extent.recording, segment.run(extent)) for segment in segments for extent in segment.extents]
 
-    def _add_segment(self, runs: Sequence[tuple[str, Run]], weights: str) -> None:
+    def _add_segment(self, runs: Sequence[tuple[str, Run]], weights: Weights) -> None:
         if not runs:
             return
         path = self._catalogue.folder / f"{uuid.uuid4().hex}.segment"
         checksum = write_segment(path, runs)
         database = self._database
         database.execute("INSERT INTO segments VALUES (?, ?, ?, 0)", (path.name, path.stat().st_size, checksum))
-        database.execute("INSERT INTO streams VALUES (?, 'pieces', ?, ?)", (path.name, 1 / FRAME_SECONDS, weights))
+        streams = [(path.name, name, steps / FRAME_SECONDS, weights[name]) for name, steps in STEPS_PER_FRAME.items()]
+        database.executemany("INSERT INTO streams VALUES (?, ?, ?, ?)", streams)
         database.executemany("INSERT INTO parts VALUES (?, ?)", {(recording, path.name) for recording, _ in runs})
 
     @contextmanager

@@ -1,0 +1,24 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Index = Annotated[
+    Path | None,
+    Option(
+        "--index",
+        metavar="DIR",
+        help="The index. Default: EARMARK_INDEX, else the nearest .earmark upward, else a new one here.",
+    ),
+]
+Model = Annotated[
+    Path | None, Option("--model", metavar="DIR", help="A local copy of the model, for machines that are never online.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON Lines.")]
+Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Recordings, or folders of them.")]
+MinScore = Annotated[float | None, Option(min=0, max=1, metavar="P", help="Accept the hits that score at least P.")]
+Weak = Annotated[bool, Option("--all", help="Show the weaker candidates too.")]
+NamesOnly = Annotated[bool, Option("-l", "--files-with-matches", help="Print only the files that have hits.")]
+Count = Annotated[bool, Option("-c", "--count", help="Print only the number of hits in each file.")]

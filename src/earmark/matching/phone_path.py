@@ -1,0 +1,88 @@
+"""The likeliest phones of a lattice as one string, and the places where it is near a pronunciation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from earmark.lattice import Lattice
+from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Integers
+from earmark.phones import BLANK, SLOTS_PER_FRAME, Phones
+
+# A cell of the table holds its cost, in sixteenths, above the number of symbols that it has read.
+_SCALE, _SHIFT = 16, 12
+_FAR = 1 << 30
+_BLOCK = 4096
+
+
+class PhonePath(NamedTuple):
+    phones: Phones
+    slots: Integers
+    runs: Integers
+    stretches: Integers
+    """Each phone's number changes at a new run or a long pause, which no match may cross."""
+
+
+def phone_path(lattice: Lattice, runs: Integers) -> PhonePath:
+    """Of `runs` only: rows of (first frame, end frame), in order."""
+    return PhonePath(*_decode(lattice.offsets, lattice.symbols, runs))
+
+
+@njit(cache=True, nogil=True)
+def _decode(offsets: Integers, symbols: Phones, runs: Integers) -> tuple[Phones, Integers, Integers, Integers]:
+    phones, places = np.empty(len(offsets), np.uint8), np.empty((3, len(offsets)), np.int64)
+    count = stretch = 0
+    for run in range(len(runs)):
+        previous, latest = BLANK, -_FAR
+        for slot in range(runs[run, 0] * SLOTS_PER_FRAME, runs[run, 1] * SLOTS_PER_FRAME):
+            phone = symbols[offsets[slot]]
+            if phone not in (BLANK, previous):
+                stretch += slot - latest > MAX_PAUSE_FRAMES * SLOTS_PER_FRAME
+                phones[count], places[0, count], places[1, count], places[2, count] = phone, slot, run, stretch
+                count, latest = count + 1, slot
+            previous = phone
+    return phones[:count], places[0, :count], places[1, :count], places[2, :count]
+
+
+def find_similar(text: NDArray[np.integer], replace: Floats, drop: Floats, insert: Floats, most: float) -> Integers:
+    """Rows of (first, last, cost in sixteenths) for each stretch of `text` that is nearer than its neighbours.
+
+    `replace[place, symbol]` is the cost of hearing a symbol for a place of the pattern, `drop[place]` of hearing
+    nothing, and `insert[symbol]` of hearing one more. Two symbols in a row are never both inserted.
+    """
+    tables = (np.rint(costs * _SCALE).astype(np.int32) << _SHIFT for costs in (replace, drop, insert))
+    replace_cells, drop_cells, insert_cells = tables
+    return _scan(text, replace_cells + 1, drop_cells, insert_cells + 1, int(most * _SCALE))
+
+
+@njit(cache=True, nogil=True)
+def _scan(
+    text: NDArray[np.integer], replace: NDArray[np.int32], drop: NDArray[np.int32], insert: NDArray[np.int32], most: int
+) -> Integers:
+    """A row of the table at a time, in blocks that stay in cache: no cell then waits for its neighbour."""
+    lead = 2 * len(drop) + 2
+    before, now, extra = np.empty((3, _BLOCK + lead + 3), np.int32)
+    found, count = np.empty((len(text) // 2 + 1, 3), np.int64), 0
+    for block in range(0, len(text), _BLOCK):
+        first = max(0, block - lead)
+        part = text[first : block + _BLOCK + 1]
+        # Cell `n + 2` is for the matches that end with `part[n]`.
+        before[:], now[0], extra[0] = 0, _FAR, _FAR
+        for n in range(len(part)):
+            extra[n + 1] = insert[part[n]]
+        before[0] = 0
+        for place in range(len(drop)):
+            costs, dropped = replace[place], drop[place]
+            now[0], now[1] = 0, before[1] + dropped
+            for n in range(len(part)):
+                read = min(before[n + 1], np.int32(before[n] + extra[n])) + costs[part[n]]
+                now[n + 2] = min(np.int32(read), np.int32(before[n + 2] + dropped))
+            before, now = now, before
+        before[len(part) + 2] = _FAR
+        for n in range(block - first, min(len(part), block + _BLOCK - first)):
+            cost, length = before[n + 2] >> _SHIFT, before[n + 2] & ((1 << _SHIFT) - 1)
+            if length and cost <= most and before[n + 1] >> _SHIFT > cost <= before[n + 3] >> _SHIFT:
+                found[count, 0], found[count, 1], found[count, 2] = first + n + 1 - length, first + n, cost
+                count += 1
+    return found[:count].copy()

@@ -1,0 +1,122 @@
+"""Search by spoken example: detect on codes, then verify with the example's own phones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from earmark.errors import QueryError
+from earmark.matching.frames import Floats, Integers
+from earmark.matching.overlap import unrivalled
+from earmark.matching.warp import Codes, Rules, warp, weak_spots
+from earmark.phones import BOUNDARY
+from earmark.query.clip import LONGEST_SECONDS, Clip
+from earmark.records import FRAME_SECONDS
+from earmark.search.shelf import Candidates, Shelf, open_shelves
+from earmark.search.sounds import sum_around
+from earmark.search.speech import Speech
+from earmark.store.segment import Extent, Segment
+
+FEWEST_FRAMES = 4
+SECTION_FRAMES = 9
+_LONG_EXAMPLE_FRAMES = 30
+# A candidate gains this many bits a frame, and more if it is short, since short matches come about by chance.
+_LEAST_GAIN, _CHANCE_GAIN = -8, 50
+LEAST_SECTION_GAIN = 14
+_ANY_GAIN = -999.0
+_SLACK_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    speech: Speech
+    shift: int
+    """From the frames of `speech` to those of its recording."""
+    stretched: tuple[Codes, ...] = ()
+    """Its codes when it is played slower or faster."""
+
+    def seconds(self, rows: Integers) -> Floats:
+        """From (first row, end row) to a start and an end in the example's recording."""
+        one_past = np.array([0, 1])
+        return np.asarray((self.speech.frames[rows - one_past] + one_past + self.shift) * FRAME_SECONDS)
+
+
+def cut_example(hearings: Sequence[tuple[Clip, list[Segment]]]) -> Example:
+    """From a clip as it is, and any stretched copies. Each takes the track or channel with most speech in its span."""
+    best, *others = (
+        max(
+            (_cut(clip, shelf, extent) for shelf in open_shelves(segments) for extent in shelf.segment.extents),
+            key=lambda example: len(example.speech.phones),
+            default=None,
+        )
+        for clip, segments in hearings
+    )
+    clip, _ = hearings[0]
+    if not best or not (best.speech.phones != BOUNDARY).any():
+        raise QueryError(f"{clip.name}: no speech was heard in this example" + "; check its times" * (clip.start > 0))
+    if len(best.speech.codes) < FEWEST_FRAMES or (best.speech.phones != BOUNDARY).sum() < 2:
+        raise QueryError(f"{clip.name}: this example is too short; give at least a whole syllable, about 0.3 s")
+    if len(best.speech.codes) * FRAME_SECONDS > LONGEST_SECONDS:
+        raise clip.too_long()
+    return replace(best, stretched=tuple(one.speech.codes for one in others if one and len(one.speech.codes)))
+
+
+def _cut(clip: Clip, shelf: Shelf, extent: Extent) -> Example:
+    shift = extent.start_frame - extent.first
+    frames = (np.array([clip.start, clip.end]) / FRAME_SECONDS - shift - 0.5).clip(extent.first, extent.end)
+    return Example(clip.name, shelf.speech.rows(*shelf.speech.frames.searchsorted(frames)), shift)
+
+
+def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int = 0) -> tuple[Candidates, Integers]:
+    """One candidate for each occurrence, each with the rows of the example that it matches.
+
+    The `at_least` nearest places are candidates however far they are.
+    """
+    # Sections are calibrated together with repeats, whose codes come from the index and have no sureness.
+    speech = replace(example.speech, codes=example.speech.codes[:, :4].copy()) if partial else example.speech
+    rows = len(speech.codes)
+    least = LEAST_SECTION_GAIN if partial else _LEAST_GAIN + _CHANCE_GAIN / rows**0.5
+    rules = Rules(_ANY_GAIN if at_least else float(least), min(rows, SECTION_FRAMES) * partial)
+    boxes = np.hstack([np.full_like(shelf.speech.stretches, [0, rows]), shelf.speech.stretches])
+    matches = warp(speech.codes, shelf.speech.codes, boxes, rules)
+    matches = matches[unrivalled(shelf.places_of(matches[:, 2:4]), matches[:, 4])]
+    wanted = matches[:, 4] >= least * (matches[:, 1] - matches[:, 0])
+    wanted[(-matches[:, 4]).argsort(kind="stable")[: 4 * at_least]] = True
+    matches = matches[wanted]
+    found = weigh_matches(shelf, speech, matches)
+    if not partial:
+        gains = [found.evidence["gain a frame"], *(_gains_near(shelf, codes, matches) for codes in example.stretched)]
+        found.evidence["gain, stretched too"] = np.mean(gains, axis=0)
+        found.evidence["was stretched"] = np.full(len(matches), float(bool(example.stretched)))
+        found.evidence["has sureness"] = np.full(len(matches), float(speech.codes.shape[1] > 4))
+    return found, matches[:, :2]
+
+
+def _gains_near(shelf: Shelf, codes: Codes, matches: Integers) -> Floats:
+    """The best gain a frame of other codes, within a little of each match."""
+    columns = (matches[:, 2:4] + [-_SLACK_FRAMES, _SLACK_FRAMES]).clip(0, len(shelf.speech.codes))
+    boxes = np.hstack([np.full_like(columns, [0, len(codes)]), columns])
+    return warp(codes, shelf.speech.codes, boxes, Rules(_ANY_GAIN, best_only=True))[:, 4] / len(codes)
+
+
+def weigh_matches(shelf: Shelf, example: Speech, matches: Integers) -> Candidates:
+    """`matches` are as `warp` gives them, with columns in the shelf's speech."""
+    places = shelf.places_of(matches[:, 2:4])
+    rows, columns = matches[:, 1] - matches[:, 0], matches[:, 3] - matches[:, 2]
+    parts = example.phone_rows.searchsorted(matches[:, :2]).clip(max=len(example.phones) - 1)
+    parts[:, 1] = np.maximum(parts[:, 0] + 1, example.phone_rows.searchsorted(matches[:, 1]))
+    # Its margins would only let the phones wander: a match on codes already includes them.
+    inner = np.column_stack([places[:, 0], places[:, 1] + (columns > 2), places[:, 2] - 3 * (columns > 5)])
+    log_phones, doubt = sum_around(shelf, inner, example.phones, parts).T
+    phones = parts[:, 1] - parts[:, 0]
+    evidence = {
+        "gain a frame": matches[:, 4] / rows,
+        "weak spot": weak_spots(example.codes, shelf.speech.codes, matches),
+        "log frames": np.log(rows.clip(max=_LONG_EXAMPLE_FRAMES)),
+        "warp": np.abs(np.log(columns / rows)),
+        "log phones a phone": (log_phones / phones).clip(-4),
+        "phones a frame": (phones / rows).clip(max=1.5),
+        "log phone doubt": np.log(doubt + 0.003),
+    }
+    return Candidates(places, evidence)

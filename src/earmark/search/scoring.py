@@ -1,0 +1,72 @@
+"""Scores one query on one shelf, and fuses what several ways of searching find."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark.matching.frames import Floats
+from earmark.matching.overlap import best_overlapping, unrivalled
+from earmark.phones import Phones
+from earmark.query.graph import Query
+from earmark.search.calibration import load_calibration
+from earmark.search.candidates import find_candidates
+from earmark.search.echoes import Sighting
+from earmark.search.examples import Example, find_example
+from earmark.search.shelf import Shelf
+from earmark.search.sightings import plain_spans, sight
+from earmark.search.sounds import find_sounds
+from earmark.search.timing import word_spans
+
+# Candidates below this are not reported, even as weak ones.
+LEAST_SCORE = 0.001
+# What a take counts for where it has no candidate.
+_ABSENT_LOG_ODDS = -9.0
+
+
+@dataclass(frozen=True)
+class LikeOptions:
+    partial: bool = False
+    top: int | None = None
+    min_score: float | None = None
+
+
+def score_typed(shelf: Shelf, query: Query | None, sounds: list[Phones]) -> list[Sighting]:
+    """Where both the spelling and a sound are found, the better score stands."""
+    found = []
+    if query:
+        spelled = find_candidates(shelf, query)
+        scores = load_calibration("spelling")[0].probability(spelled.evidence)
+        found.append((spelled.places, scores, word_spans(shelf, spelled.places)))
+    if sounds:
+        heard = find_sounds(shelf, sounds)
+        spans = plain_spans(heard.places)
+        found.append((heard.places, load_calibration("sound")[0].probability(heard.evidence), spans))
+    places, scores, spans = (np.concatenate(column) for column in zip(*found, strict=True))
+    kept = unrivalled(places, scores)
+    kept = kept[scores[kept] >= LEAST_SCORE]
+    return sight(shelf, places[kept], scores[kept].round(4), spans[kept])
+
+
+def score_takes(shelf: Shelf, takes: list[Example], options: LikeOptions) -> list[Sighting]:
+    """Several takes of one word are pooled by the mean of their log odds."""
+    network, _ = load_calibration("section" if options.partial else "example")
+    found = []
+    for number, take in enumerate(takes):
+        some, rows = find_example(shelf, take, partial=options.partial, at_least=options.top or 0)
+        found.append((some.places, network.log_odds(some.evidence), take.seconds(rows), np.full(len(rows), number)))
+    places, odds, sections, owners = (np.concatenate(column) for column in zip(*found, strict=True))
+    winner = best_overlapping(places, odds)
+    by_take = np.full((len(places), len(takes)), np.minimum(odds, _ABSENT_LOG_ODDS)[:, None])
+    np.maximum.at(by_take, (winner, owners), odds)
+    scores = 1 / (1 + np.exp(-by_take.mean(axis=1)))
+    kept = np.flatnonzero((winner == np.arange(len(winner))) & (scores >= (0 if options.top else LEAST_SCORE)))
+    sightings = sight(shelf, places[kept], _rounded(scores[kept]), plain_spans(places[kept]))
+    return [
+        seen._replace(details=(*seen.details, *section))
+        for seen, section in zip(sightings, sections[kept].round(2).tolist(), strict=True)
+    ]
+
+
+def _rounded(scores: Floats) -> Floats:
+    """To five figures, so that the best of very weak candidates can still be told apart."""
+    return np.array([float(f"{score:.5g}") for score in scores.tolist()])
