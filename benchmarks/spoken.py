@@ -183,12 +183,8 @@ def speed() -> Rows:
     theirs = seconds(
         lambda: [librosa.sequence.dtw(a, b, subseq=True, backtrack=False) for a in queries for b in recordings]
     )
-    yield [
-        f"a 1 s clip in `arabic`: {ours * 1000:.1f} ms, against librosa's {theirs * 1000:.0f} ms: {theirs / ours:.0f} times",
-        "",
-        "",
-        "",
-    ]
+    times = f"{ours * 1000:.1f} ms, {theirs / ours:.0f} times as fast as librosa's {theirs * 1000:.0f} ms"
+    yield [f"a 1 s clip in `arabic`: {times}", "", "", ""]
 
 
 def main() -> None:

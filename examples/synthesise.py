@@ -13,7 +13,7 @@ from earmark.records import SAMPLE_RATE
 # Both were trained on public-domain readings.
 VOICES = ("ljspeech", "john")
 SAMPLES = {
-    "lecture.opus": (
+    "examples/recordings/lecture.opus": (
         "ljspeech",
         [
             "Good morning, and welcome to the third lecture on searching speech.",
@@ -23,13 +23,22 @@ SAMPLES = {
             "Next week we turn to Holzapfel, and how to predict false alarms.",
         ],
     ),
-    "voicemail.opus": (
+    "examples/recordings/voicemail.opus": (
         "john",
         [
             "Hello Zoe, this is a message about the radio archive.",
             "The B B C and NASA have both sent their tapes.",
             "The budget was forty three thousand dollars, before covid nineteen.",
             "Please ask Mister Fitzgerald about the roaming charges.",
+        ],
+    ),
+    # For the tests: words whose spelling is not their sound, and two phrases of the lecture in the other voice.
+    "tests/data/homophones.opus": (
+        "john",
+        [
+            "Siobhan wrote to Catherine late at night.",
+            "Projector.",
+            "He taught a slide projector to ignore everything but commands.",
         ],
     ),
 }
@@ -59,7 +68,7 @@ def as_frame(samples: np.ndarray, rate: int) -> av.AudioFrame:
 def main() -> None:
     for name, (voice, sentences) in SAMPLES.items():
         samples = np.concatenate([np.pad(speak(sentence, voice), SAMPLE_RATE // 4) for sentence in sentences])
-        with av.open(Path(__file__).parent / "recordings" / name, "w") as container:
+        with av.open(Path(__file__).parent.parent / name, "w") as container:
             stream = container.add_stream("libopus", SAMPLE_RATE, layout="mono", bit_rate=24_000)
             container.mux(stream.encode(as_frame(0.7 * samples, SAMPLE_RATE)) + stream.encode(None))
 

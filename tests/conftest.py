@@ -12,6 +12,7 @@ from tests.sounds import EXAMPLES, RATE
 @pytest.fixture(autouse=True)
 def _own_settings(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("EARMARK_INDEX", raising=False)
+    monkeypatch.delenv("EARMARK_LEXICON", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
 
@@ -24,7 +25,7 @@ def encoder():
 @pytest.fixture
 def archive(tmp_path, encoder, monkeypatch):
     """An empty archive for the files in `tmp_path`. The real model is loaded once for all tests."""
-    monkeypatch.setattr("earmark.indexing.pipeline.Encoder", lambda _: encoder)
+    monkeypatch.setattr("earmark.indexing.ear.Encoder", lambda _: encoder)
     return earmark.Archive(tmp_path / ".earmark")
 
 
@@ -38,13 +39,19 @@ def samples(tmp_path_factory):
 
 
 @pytest.fixture
+def talks(samples, archive):
+    """The sample recordings' archive. `archive` spares it loading the model."""
+    return earmark.Archive(samples / ".earmark")
+
+
+@pytest.fixture
 def encoded(encoder, monkeypatch):
     """The length in seconds of each window that reaches the model."""
-    seconds, posteriors = [], encoder.posteriors
+    seconds, encode = [], encoder.encode
 
-    def counting(samples):
+    def counting(samples, layers):
         seconds.append(len(samples) / RATE)
-        return posteriors(samples)
+        return encode(samples, layers)
 
-    monkeypatch.setattr(encoder, "posteriors", counting)
+    monkeypatch.setattr(encoder, "encode", counting)
     return seconds

@@ -11,6 +11,7 @@ import numpy as np
 from training.corpus import ROOT, read_audio
 
 EXAMPLES = ROOT / "examples" / "recordings"
+HOMOPHONES = ROOT / "tests" / "data" / "homophones.opus"
 RATE = 16_000
 
 

@@ -40,7 +40,7 @@ def test_int8_products_do_not_saturate_on_the_largest_inputs(tmp_path):
 
 
 def test_the_model_spells_what_was_said(encoder):
-    posteriors = encoder.posteriors(greeting())
+    posteriors, _ = encoder.encode(greeting())
     best = posteriors.argmax(axis=1)
     assert posteriors.sum(axis=1) == pytest.approx(np.ones(50), abs=1e-4)
     text = "".join(encoder.pieces[piece] for piece in best[np.diff(best, prepend=-1) != 0])
@@ -49,8 +49,8 @@ def test_the_model_spells_what_was_said(encoder):
 
 def test_the_lattice_keeps_each_likely_piece_best_first():
     posteriors = np.random.default_rng(0).dirichlet(np.full(100, 0.01), 40).astype(np.float32)
-    lattice = Lattice.prune(posteriors, np.zeros(40))
+    lattice = Lattice.prune(posteriors)
     for frame, row in enumerate(posteriors):
-        kept = lattice.frames(frame, frame + 1)
-        assert kept.pieces.tolist() == [piece for piece in np.argsort(-row) if row[piece] >= 1e-4]
-        assert POSTERIORS[kept.costs] == pytest.approx(row[kept.pieces], rel=0.04)
+        kept = lattice.steps(frame, frame + 1)
+        assert kept.symbols.tolist() == [piece for piece in np.argsort(-row) if row[piece] >= 1e-4]
+        assert POSTERIORS[kept.costs] == pytest.approx(row[kept.symbols], rel=0.04)

@@ -89,6 +89,10 @@ def test_weaker_candidates_are_mentioned_and_shown_on_request(samples):
     [
         (["find"], "no term was given"),
         (["find", "東京", "."], "cannot pronounce '東'"),
+        (["find", "word", "--language", "xx"], "'xx': no such language"),
+        (["find", "--ipa", "7"], "'7' is not an IPA symbol"),
+        (["find", "word", "--lexicon", "nowhere"], "nowhere: cannot be read"),
+        (["like", "a.wav@2-1"], "must end after it starts"),
         (["find", "a|b"], "| is reserved"),
         (["find", "word", "nowhere"], "nowhere: no such file or folder"),
         (["find", "-f", "nowhere"], "nowhere: cannot be read"),

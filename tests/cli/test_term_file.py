@@ -2,11 +2,12 @@ import pytest
 
 from earmark.cli.term_file import MAX_BYTES, read_terms
 from earmark.errors import QueryError
+from earmark.query.terms import parse_term
 
 
 def read(tmp_path, data):
     (tmp_path / "terms.txt").write_bytes(data.encode() if isinstance(data, str) else data)
-    return read_terms(tmp_path / "terms.txt")
+    return read_terms(tmp_path / "terms.txt", parse_term)
 
 
 @pytest.mark.parametrize(

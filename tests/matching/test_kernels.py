@@ -1,4 +1,4 @@
-"""Each kernel against a slow, obvious version, on small random lattices."""
+"""Each kernel for spelling against a slow, obvious version, on small random lattices."""
 
 import re
 from itertools import groupby, product
@@ -22,7 +22,7 @@ BLANK = len(PIECES) - 1
 
 
 def prepare(posteriors, pieces=PIECES):
-    lattice = Lattice.prune(np.asarray(posteriors, np.float32), np.zeros(len(posteriors)))
+    lattice = Lattice.prune(np.asarray(posteriors, np.float32))
     return lattice, frames_of(lattice, spell_pieces(pieces)), np.array([[0, len(lattice)]])
 
 
@@ -43,7 +43,7 @@ def paths(lattice):
     """Every path: its probability, its text, and the frame that spells each letter."""
     for entries in product(*(range(a, b) for a, b in zip(lattice.offsets, lattice.offsets[1:], strict=False))):
         runs = [
-            (piece, next(same)[0]) for piece, same in groupby(enumerate(lattice.pieces[list(entries)]), lambda x: x[1])
+            (piece, next(same)[0]) for piece, same in groupby(enumerate(lattice.symbols[list(entries)]), lambda x: x[1])
         ]
         text, frames = "".join(PIECES[p] for p, _ in runs), [frame for p, frame in runs for _ in PIECES[p]]
         yield POSTERIORS[lattice.costs[list(entries)]].prod(), text, frames

@@ -3,15 +3,9 @@ import shutil
 import numpy as np
 import pytest
 
-import earmark
 from earmark.errors import QueryError
 from earmark.search.calibration import load_calibration
 from tests.sounds import EXAMPLES, greeting, join, lecture, silence, write
-
-
-@pytest.fixture
-def talks(samples):
-    return earmark.Archive(samples / ".earmark")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +65,7 @@ def test_a_minimum_score_moves_the_line(talks):
 
 
 def test_weak_hits_do_not_multiply_with_the_archive():
-    _, acceptance = load_calibration()
+    _, acceptance = load_calibration("spelling")
     random = np.random.default_rng(0)
     for size in (10, 1000, 100_000):
         scores = random.uniform(0, acceptance.strong, size)

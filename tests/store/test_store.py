@@ -7,10 +7,12 @@ import pytest
 
 import earmark
 from earmark.errors import StoreError
-from earmark.lattice import Lattice, Run
+from earmark.lattice import Lattice
 from earmark.records import Source
 from earmark.store.catalogue import Catalogue, Stamp
 from earmark.store.writer import Part, open_writer
+from earmark.streams import STEPS_PER_FRAME, Run, Streams
+from tests.sounds import EXAMPLES
 from training.corpus import ROOT
 
 
@@ -21,18 +23,27 @@ def released(tmp_path):
 
 
 def contents(run):
-    lattice = run.lattice
-    return run.source, run.start_frame, [a.tolist() for a in (lattice.counts, lattice.pieces, lattice.costs)]
+    return run.source, run.start_frame, [array.tolist() for array in run.streams.arrays().values()]
+
+
+def random_streams(random, frames):
+    pieces, phones = (
+        Lattice.prune(random.dirichlet(np.full(50, 0.02), steps).astype(np.float32)) for steps in (frames, 3 * frames)
+    )
+    codes = random.integers(256, size=(frames, 32), dtype=np.uint8)
+    return Streams(pieces, phones, codes, codes[:, 0].copy())
 
 
 def test_many_small_segments_merge_into_a_few_and_lose_nothing(tmp_path):
     random, catalogue, written = np.random.default_rng(0), Catalogue(tmp_path / "index"), {}
     with open_writer(catalogue, lambda _: None) as writer:
         for name in map(str, range(64)):
-            posteriors = random.dirichlet(np.full(50, 0.02), 200).astype(np.float32)
-            run = Run(Source(1, 2), int(name), Lattice.prune(posteriors, np.zeros(200)))
-            writer.publish([Part(name, resume_frame=None, runs=[run])], [(tmp_path / name, Stamp(1, 1), name)], "w")
-            writer.merge("w")
+            run, weights = (
+                Run(Source(1, 2), int(name), random_streams(random, 200)),
+                dict.fromkeys(STEPS_PER_FRAME, "w"),
+            )
+            writer.publish([Part(name, resume_frame=None, runs=[run])], [(tmp_path / name, Stamp(1, 1), name)], weights)
+            writer.merge(weights)
             written[name] = contents(run)
     segments = catalogue.snapshot(lambda _: True).segments
     assert {extent.recording: contents(s.run(extent)) for s in segments for extent in s.extents} == written
@@ -46,6 +57,8 @@ def test_an_index_of_format_1_opens_whole(released):
         "lecture.opus",
         "voicemail.opus",
     ]
+    assert [hit.file.name for hit in archive.find("ˈkeɪmbɹɪdʒ", ipa=True)] == ["lecture.opus"]
+    assert [hit.file.name for hit in archive.like(f"{EXAMPLES / 'voicemail.opus'}@2.5-4")] == ["voicemail.opus"]
 
 
 @pytest.mark.parametrize("spoil", [lambda data: data[:-1], lambda data: b"", lambda data: b"\xff" + data[1:]])

@@ -26,6 +26,6 @@ class Frames(NamedTuple):
 
 def frames_of(lattice: Lattice, spellings: Spellings) -> Frames:
     # Numba compiles anew for a writable array, so all are passed read-only, as they come from a mapped file.
-    pieces, costs = lattice.symbols.view(np.uint16), lattice.costs.view()
+    pieces, costs = lattice.symbols.astype(np.uint16, copy=False).view(), lattice.costs.view()
     pieces.flags.writeable = costs.flags.writeable = False
     return Frames(lattice.offsets, pieces, costs, POSTERIORS, *spellings)

@@ -116,7 +116,7 @@ def _simplify(text: str) -> str:
         silent = letter.isspace() or unicodedata.category(letter).startswith("P") or letter in "<>~^®©"
         if not silent and not _TOKEN.match(letter):
             raise QueryError(
-                f"{text!r}: {letter!r} is not English; spell the term in Latin letters, or give its --language"
+                f"{text!r}: cannot pronounce {letter!r} in English; use Latin letters, or give its --language"
             )
     return plain
 
