@@ -80,7 +80,7 @@ def compare(part: Part, names: list[str]) -> Iterator[list[object]]:
                 f"{size / 1e6 / hours:.2f}",
                 *accuracy(part, transcript_search.exact_hits(found)),
             ]
-        yield [*row, *accuracy(part, *transcript_search.calibrated_hits(found, part.reference))]
+        yield [*row, *accuracy(part, *transcript_search.calibrated_hits(found, part.reference, part.seconds))]
 
 
 def main() -> None:

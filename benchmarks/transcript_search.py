@@ -78,7 +78,7 @@ def exact_hits(found: dict[str, list[Candidate]]) -> str:
     return "".join(_line(term, one, 1.0, True) for term, some in found.items() for one in some if one[3][0] == 0)
 
 
-def calibrated_hits(found: dict[str, list[Candidate]], reference: Reference) -> list[str]:
+def calibrated_hits(found: dict[str, list[Candidate]], reference: Reference, seconds: float) -> list[str]:
     """The hits for each setting of the rule that accepts them."""
     rows = [(term, one) for term, some in found.items() for one in some]
     evidence = np.array([one[3] for _, one in rows])
@@ -97,11 +97,11 @@ def calibrated_hits(found: dict[str, list[Candidate]], reference: Reference) -> 
         scores[half] = model.predict_proba(evidence[half])[:, 1]
     by_term = dict(zip(found, np.split(scores, np.cumsum([len(some) for some in found.values()])[:-1]), strict=True))
     settings = []
-    for rule in (Acceptance(*values) for values in product([0.5, 0.8], [0.03, 0.1, 0.3, 0.5], [0.15, 0.4])):
+    for rule in (Acceptance(*values) for values in product([0.5, 0.8], [0.03, 0.1, 0.3, 1.7], [0.15, 0.4])):
         lines = [
             _line(term, one, value, True)
             for term, some in found.items()
-            for least in [rule.threshold(by_term[term])]
+            for least in [rule.threshold(by_term[term], seconds)]
             for one, value in zip(some, by_term[term], strict=True)
             if value >= least
         ]

@@ -13,8 +13,7 @@ STEPS = 5000
 BATCH = 2048
 WEIGHT_DECAY = 2e-6
 FALSE_ALARM_COST = 999.9  # NIST's, against a miss
-# The price of a false hit an hour for an absent term, in points of term-weighted value.
-ABSENT_COST = 0.3
+MOST_FALSE_AN_HOUR = 0.03  # for an absent term
 STRONG = 0.5
 
 
@@ -78,7 +77,7 @@ def measure(trials: list[Trial], scores: list[np.ndarray], acceptance: Acceptanc
     """The term-weighted value of the spoken queries, and false hits an hour for each absent one."""
     values, false_rates = [], [0.0]
     for trial, score in zip(trials, scores, strict=True):
-        right = trial.right[(score >= acceptance.threshold(score)) & trial.counted]
+        right = trial.right[(score >= acceptance.threshold(score, trial.seconds)) & trial.counted]
         found, false = int(right.sum()), int((~right).sum())
         if trial.occurrences:
             value = min(1, found / trial.occurrences) - FALSE_ALARM_COST * false / (trial.seconds - trial.occurrences)
@@ -91,9 +90,9 @@ def measure(trials: list[Trial], scores: list[np.ndarray], acceptance: Acceptanc
 def fit_acceptance(trials: list[Trial], scores: list[np.ndarray]) -> Acceptance:
     def worth(acceptance: Acceptance) -> float:
         value, false_rate = measure(trials, scores, acceptance)
-        return value - ABSENT_COST * false_rate
+        return value - 100 * max(0, false_rate - MOST_FALSE_AN_HOUR)
 
-    grid = product([0.01, 0.015, 0.02, 0.03, 0.05, 0.08], [0.02, 0.04, 0.06, 0.1, 0.15, 0.2])
+    grid = product([0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.06, 0.08], [0.02, 0.04, 0.06, 0.1, 0.15, 0.2])
     return max((Acceptance(STRONG, weak, share) for weak, share in grid), key=worth)
 
 

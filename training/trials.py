@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 from earmark.phones import from_ipa, to_ipa
 from earmark.query.graph import compile_term
-from earmark.query.lexicon import is_ordinary
+from earmark.query.lexicon import is_ordinary, zipf
 from earmark.query.pronunciation import pronounce_text
 from earmark.query.terms import parse_term
 from earmark.search.candidates import find_candidates
@@ -25,7 +25,7 @@ from training.reference import Reference
 from training.respell import respell
 
 SIZES = {"name": 1000, "rare": 1000, "common": 300, "phrase": 600, "absent": 1200, "near miss": 400}
-SIZES |= {"long phrase": 200, "near phrase": 400, "homophone": 200, "respelled": 600}
+SIZES |= {"long phrase": 200, "near phrase": 400, "homophone": 200, "respelled": 600, "respaced": 200}
 SOUND_SIZES = {"word": 500, "phrase": 150, "absent": 250}
 SUFFIXES = ("s", "ed", "ing", "er", "ly", "y", "e", "d")
 
@@ -42,7 +42,8 @@ def draw_terms(reference: Reference, random: np.random.Generator) -> list[Drawn]
 
     A near miss is an absent word that differs from a spoken one by a suffix, and a near phrase is an absent phrase
     that differs from a spoken one by a word. A homophone is an absent ordinary word that sounds like a spoken one. A
-    respelled term stands for a spoken word: it is another spelling of a name, or a spelling by ear.
+    respelled term stands for a spoken word: it is another spelling of a name, or a spelling by ear. So does a
+    respaced one, which is two spoken words typed as one, or a compound typed as two.
     """
     dictionary = set(cmudict.words())
     counts = {term: places.total() for term, places in reference.places.items() if "'" not in term}
@@ -70,10 +71,24 @@ def draw_terms(reference: Reference, random: np.random.Generator) -> list[Drawn]
     meant = {typed: word for typed, word in meant.items() if len(typed) > 4 and typed not in listed[:30_000]}
     meant |= {word: twin for word, twin in alike if not is_ordinary([word, twin]).any()}
     pools["respelled"] = [typed for typed in meant if typed not in reference.places and not is_ordinary([typed])[0]]
+    respaced = _respaced(list(counts))
+    pools["respaced"] = [typed for typed in respaced if typed not in reference.places]
     kinds = {}
     for kind, pool in pools.items():
         kinds |= dict.fromkeys(random.choice(pool, min(len(pool), SIZES[kind]), replace=False).tolist(), kind)
-    return [Drawn(typed, kind, meant[typed] if kind == "respelled" else typed) for typed, kind in kinds.items()]
+    said = {"respelled": meant, "respaced": respaced}
+    return [Drawn(typed, kind, said.get(kind, {}).get(typed, typed)) for typed, kind in kinds.items()]
+
+
+def _respaced(spoken: list[str]) -> dict[str, str]:
+    """Only where both parts are words of substance."""
+
+    def are_words(parts: list[str]) -> bool:
+        return min(map(len, parts)) > 3 and all(3.3 < frequency < 6 for frequency in zipf(parts))
+
+    joined = {term.replace(" ", ""): term for term in spoken[::4] if term.count(" ") == 1 and are_words(term.split())}
+    splits = ([term[:cut], term[cut:]] for term in spoken if " " not in term for cut in range(4, len(term) - 3))
+    return joined | {" ".join(parts): "".join(parts) for parts in splits if are_words(parts)}
 
 
 def _alter(phrase: str, common: list[str], random: np.random.Generator) -> str:

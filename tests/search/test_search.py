@@ -69,8 +69,8 @@ def test_weak_hits_do_not_multiply_with_the_archive():
     random = np.random.default_rng(0)
     for size in (10, 1000, 100_000):
         scores = random.uniform(0, acceptance.strong, size)
-        assert (scores >= acceptance.threshold(scores)).sum() <= 1 / acceptance.share
-        assert acceptance.threshold(scores) <= acceptance.strong
+        assert (scores >= acceptance.threshold(scores, size)).sum() <= 1 / acceptance.share
+        assert acceptance.threshold(scores, size) <= acceptance.strong
 
 
 def test_speech_that_is_not_english_is_noticed(archive, talks):

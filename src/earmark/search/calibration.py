@@ -1,6 +1,6 @@
 """Turns evidence into a probability, and decides which of a query's candidates to accept.
 
-Every number here is fitted by `training/fit_calibration.py` and `training/fit_examples.py`.
+The networks and the rules are fitted by `training/fit_calibration.py` and `training/fit_examples.py`.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from earmark.matching.frames import Floats
 from earmark.records import WEIGHTS
+
+_USUAL_SECONDS = 5 * 3600
+_WEAK_RANGE = (0.3, 1.3)
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,10 @@ class Acceptance:
     weak: float
     share: float
 
-    def threshold(self, scores: Floats) -> float:
-        return min(self.strong, max(self.weak, self.share * float(scores.sum())))
+    def threshold(self, scores: Floats, seconds: float) -> float:
+        """The fewer `seconds` were searched, the fewer chances a weak hit has had to arise falsely."""
+        weak = self.weak * float(np.clip(seconds / _USUAL_SECONDS, *_WEAK_RANGE))
+        return min(self.strong, max(weak, self.share * float(scores.sum())))
 
 
 @cache

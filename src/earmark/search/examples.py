@@ -54,7 +54,7 @@ def cut_example(hearings: Sequence[tuple[Clip, list[Segment]]]) -> Example:
     )
     clip, _ = hearings[0]
     if not best or not (best.speech.phones != BOUNDARY).any():
-        raise QueryError(f"{clip.name}: no speech was heard in this example" + "; check its times" * (clip.start > 0))
+        raise QueryError(f"{clip.name}: no speech was heard in this example" + "; check its times" * bool(clip.start))
     if len(best.speech.codes) < FEWEST_FRAMES or (best.speech.phones != BOUNDARY).sum() < 2:
         raise QueryError(f"{clip.name}: this example is too short; give at least a whole syllable, about 0.3 s")
     if len(best.speech.codes) * FRAME_SECONDS > LONGEST_SECONDS:

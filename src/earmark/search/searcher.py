@@ -32,6 +32,7 @@ class Searcher:
     def __init__(self, snapshot: Snapshot) -> None:
         self.shelves = open_shelves(snapshot.segments, snapshot.pieces)
         self._snapshot = snapshot
+        self._seconds = sum({known.recording: known.entry.seconds for known in snapshot.files}.values())
         self._files: dict[str | None, list[tuple[int, Path]]] = defaultdict(list)
         for rank, known in enumerate(snapshot.files):
             self._files[known.recording].append((rank, known.entry.file))
@@ -55,7 +56,7 @@ class Searcher:
                 [seen for shelf in self.shelves for seen in score_typed(shelf, query, request.sounds)]
             )
             _, acceptance = load_calibration("spelling" if query else "sound")
-            return self._hits(Hit, request.text, sightings, _threshold(sightings, acceptance, min_score))
+            return self._hits(Hit, request.text, sightings, self._threshold(sightings, acceptance, min_score))
 
         return _on_all_cores(find, requests)
 
@@ -65,7 +66,7 @@ class Searcher:
         def like(takes: list[Example]) -> list[Likeness]:
             sightings = drop_echoes([seen for shelf in self.shelves for seen in score_takes(shelf, takes, options)])
             _, acceptance = load_calibration("section" if options.partial else "example")
-            hits = self._hits(Likeness, takes[0].name, sightings, _threshold(sightings, acceptance, options.min_score))
+            hits = self._hits(Likeness, takes[0].name, sightings, self._threshold(sightings, acceptance, options.min_score))
             return sorted(hits, key=lambda hit: -hit.score)[: options.top] if options.top else hits
 
         return _on_all_cores(like, queries)
@@ -116,6 +117,10 @@ class Searcher:
     def _files_of(self, extent: Extent) -> list[tuple[int, Path]]:
         return self._files[extent.recording]
 
+    def _threshold(self, sightings: list[Sighting], acceptance: Acceptance, min_score: float | None) -> float:
+        scores = np.array([seen.score for seen in sightings])
+        return acceptance.threshold(scores, self._seconds) if min_score is None else min_score
+
     def _hits(self, record: type[Found], query: str, sightings: list[Sighting], least: float) -> list[Found]:
         return self._in_order(
             (rank, record(query, file, *extent.source, start, end, score, score >= least, *details))
@@ -126,10 +131,6 @@ class Searcher:
     @staticmethod
     def _in_order(rows: Iterable[tuple[int, Timed]]) -> list[Timed]:
         return [record for _, record in sorted(rows, key=lambda row: (row[0], row[1].start))]
-
-
-def _threshold(sightings: list[Sighting], acceptance: Acceptance, min_score: float | None) -> float:
-    return acceptance.threshold(np.array([seen.score for seen in sightings])) if min_score is None else min_score
 
 
 def _on_all_cores(answer: Callable[[Asked], list[Found]], queries: Sequence[Asked]) -> Iterator[list[Found]]:
