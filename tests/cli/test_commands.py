@@ -126,6 +126,11 @@ def test_index_names_bad_files_and_status_lists_the_skipped(tmp_path):
     assert [row["state"] for row in rows(run(tmp_path, "status", "--json").stdout)] == ["indexed", "failed", "skipped"]
 
 
+def test_any_letter_is_printed_in_any_locale(samples, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Zoë: " in run(samples, "find", "-e", "Zoë", "-e", "NASA").stdout
+
+
 def test_transcript_prints_lines_or_words(samples):
     assert re.match(r"lecture.opus\n +0:00\.\d  good morning", run(samples, "transcript", "lecture.opus").stdout)
     first = rows(run(samples, "transcript", "lecture.opus", "--json").stdout)[0]

@@ -16,6 +16,8 @@ def read(tmp_path, text):
         "Siobhan = /ʃəvɔn/\nVan Gogh = van go, van goff\n",
         "\ufeffSiobhan\t/ʃəvɔn/\t\r\n\r\nVan Gogh\tvan go\tvan goff",
         'Name;Pronunciation\n"Siobhan";"/ʃəvɔn/"\n;\nVan Gogh;van go\nVan Gogh;van goff\n',
+        "Our names\n\nNote,IPA,Name\nchecked,/ʃəvɔn/,Siobhan\n,van go,Van Gogh\nchecked,van goff,Van Gogh\n",
+        "name = pronunciation\nSiobhan = /ʃəvɔn/\nVan Gogh = van go, van goff\n",
         "# Our names\nSiobhan /ʃəvɔn/\nVan Gogh,van go,van goff\n",
     ],
 )

@@ -1,5 +1,9 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import espeakng_loader
 import pytest
 
 from earmark.errors import QueryError
@@ -48,7 +52,7 @@ def test_threads_do_not_mix_up_languages():
 def test_a_lexicon_applies_inside_a_phrase_in_any_case():
     lexicon = {"Nguyễn": ["/wɪn/", "noo-yen"], "van Gogh": "/væn ɡoʊ/"}
     assert sounds("dr. NGUYEN", lexicon=lexicon)[0] == "dɑktɚ wɪn"
-    assert len(sounds("Nguyen", lexicon=lexicon)) == 2
+    assert sounds("Nguyen", lexicon=lexicon) == ["wɪn", "nujən", "nujɛn"]
     assert sounds("Van Gogh museum", lexicon=lexicon) == ["væn ɡoʊ mjuziəm"]
     assert sounds("van", lexicon=lexicon) == []
 
@@ -75,3 +79,10 @@ def test_a_span_is_read_unless_a_file_has_that_name(tmp_path):
     assert (clip.file.name, clip.start, clip.end) == ("me@home.wav", 62.5, 3604)
     (tmp_path / name).touch()
     assert parse_clip(name).file == tmp_path / name
+
+
+def test_words_are_pronounced_however_deep_the_installation(tmp_path):
+    (deep := tmp_path / ("deep" * 50)).mkdir()
+    (deep / "espeakng_loader").symlink_to(Path(espeakng_loader.__file__).parent)
+    script = "from earmark.query.espeak import pronounce; print(pronounce(['bet'], 'en-us') == ['bˈɛt'])"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=deep) == b"True\n"

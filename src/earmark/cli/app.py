@@ -66,7 +66,8 @@ def _options(_: Annotated[bool, Option("--version", callback=_show_version, help
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]  # a file's name may be any bytes
+        # A term may have any letter, and a file's name any bytes.
+        stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     # Loading Numba makes many objects and no garbage. Looking for some, then and at exit, would slow a search.
     gc.set_threshold(300_000)
     try:

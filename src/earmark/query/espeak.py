@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import tempfile
 import threading
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -14,6 +15,8 @@ from earmark.errors import QueryError
 ENGLISH = "en-us"
 # From speak_lib.h.
 _SYNCHRONOUS, _DONT_EXIT, _UTF8, _IPA = 2, 0x8000, 1, 2
+# eSpeak cuts off the path of its data at 160 bytes, and then crashes.
+_LONGEST_PATH = 140
 # eSpeak keeps its state in globals, and two threads in it get wrong phones without any error.
 _LOCK = threading.Lock()
 
@@ -27,7 +30,11 @@ class _Espeak:
         self._library = library = ctypes.CDLL(espeakng_loader.get_library_path())
         library.espeak_TextToPhonemes.restype = ctypes.c_char_p
         library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
-        library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(espeakng_loader.get_data_path()), _DONT_EXIT)
+        data = os.fsencode(espeakng_loader.get_data_path())
+        if len(data) > _LONGEST_PATH:
+            self._shortcut = tempfile.TemporaryDirectory()
+            os.symlink(data, data := os.fsencode(os.path.join(self._shortcut.name, "data")))
+        library.espeak_Initialize(_SYNCHRONOUS, 0, data, _DONT_EXIT)
         self._voice = b""
 
     @cached_property

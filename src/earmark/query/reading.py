@@ -76,20 +76,25 @@ class Reading:
             entries.setdefault(_key(words_of(name)), []).extend([said] if isinstance(said, str) else said)
         return entries
 
-    def entry_phones(self, said: str) -> Phones:
-        """One pronunciation from a lexicon."""
+    def entry_phones(self, said: str) -> list[Phones]:
+        """The ways to read one pronunciation from a lexicon."""
         check_typed(said)
         if said.startswith(("/", "[")) or any("\u0250" <= letter <= "\u02ff" for letter in said):
-            return _searchable(said, from_ipa(said, strict=True))
-        # In a spelling by ear, hyphens only mark the syllables.
-        return _searchable(said, self._pronounce(said.replace("-", "")))
+            return [_searchable(said, from_ipa(said, strict=True))]
+        # In a spelling by ear hyphens only mark the syllables, which may be meant to be read together or one by one.
+        readings = [
+            to_ipa(self._pronounce(said.replace("-", ""))),
+            " ".join(self._ipa(words_of(word)).replace(" ", "") for word in said.split()),
+        ]
+        return [_searchable(said, from_ipa(ipa)) for ipa in dict.fromkeys(readings[: 1 + ("-" in said)])]
 
     def _listed(self, words: list[str], *, changed: bool) -> Iterator[str]:
         """The IPA of each way to say `words` that takes something from the lexicon. Longer entries win."""
         for start in range(len(words)):
             for end in range(len(words), start, -1):
-                for said in self._entries.get(_key(words[start:end]), []):
-                    head = f"{self._ipa(words[:start])} {to_ipa(self.entry_phones(said))}"
+                entries = self._entries.get(_key(words[start:end]), [])
+                for phones in (phones for said in entries for phones in self.entry_phones(said)):
+                    head = f"{self._ipa(words[:start])} {to_ipa(phones)}"
                     yield from (f"{head} {rest}" for rest in self._listed(words[end:], changed=True))
                 if _key(words[start:end]) in self._entries:
                     return
