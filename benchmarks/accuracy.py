@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import find_terms, print_table, score
+import earmark
+from benchmarks.harness import find_terms, megabytes, print_table, score
 from earmark.indexing.indexer import update
 from earmark.indexing.options import IndexOptions
 from earmark.store.catalogue import Catalogue
@@ -55,13 +56,15 @@ def main() -> None:
     rows, bands = [], []
     for name in arguments.sets:
         for tuned in (True, False)[: 1 + arguments.untuned]:
-            hits = find_terms(indexed(name, tuned=tuned), references(name))
+            hits = find_terms(index := indexed(name, tuned=tuned), references(name))
             report = score(references(name), hits)
             by_class = [report.get(kind, {}).get("atwv", "") for kind in ("name", "rare", "common", "phrase")]
             overall = [f"{report['all']['atwv']:.4f}", *by_class, report["all"]["precision"]]
-            rows.append([name + ", untuned" * (not tuned), *overall, report["absent"]["false_per_query_hour"]])
+            size = f"{megabytes(index) * 3600 / earmark.Archive(index).status().seconds:.2f}"
+            rows.append([name + ", untuned" * (not tuned), *overall, report["absent"]["false_per_query_hour"], size])
             bands += [[name, *reliability(name, hits)]] * tuned
-    print_table(["set", "ATWV", "names", "rare", "common", "phrases", "precision", "absent: false an hour"], rows)
+    header = ["set", "ATWV", "names", "rare", "common", "phrases", "precision", "absent: false an hour"]
+    print_table([*header, "index MB an hour"], rows)
     print_table(["share right, for scores from", *map(str, BANDS[:-1])], bands)
 
 

@@ -4,12 +4,21 @@ import argparse
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from statistics import median
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks import accuracy, peers
-from benchmarks.harness import EARMARK, index_afresh, print_table, run
+from benchmarks.harness import EARMARK, Outcome, index_afresh, print_table, run
+from earmark.indexing.ear import load_ear
+from earmark.indexing.options import IndexOptions
+from earmark.lattice import Lattice
+from earmark.media.windows import MediaReader
+from earmark.records import WEIGHTS
 from training import corpus
 
 Rows = Iterator[list[str]]
@@ -47,6 +56,25 @@ def chapters(seconds: int) -> Path:
     )
 
 
+@cache
+def an_hour() -> Outcome:
+    return index_afresh(chapters(3600))
+
+
+def heads() -> Rows:
+    """The difference is too small to tell between two runs, so each part is timed within one."""
+    ear, model, extra = load_ear(IndexOptions(), (WEIGHTS / "code.npz").read_bytes()), 0.0, 0.0
+    with threadpool_limits(1), MediaReader(chapters(300)) as reader:
+        for window in reader.windows():
+            began = time.perf_counter()
+            _, layers = ear.encoder.encode(window.tracks[0][0], [*ear.code.layers, *ear.phones.layers])
+            model += (encoded := time.perf_counter()) - began
+            Lattice.prune(ear.phones.posteriors(layers))
+            ear.code.codes(layers)
+            extra += time.perf_counter() - encoded
+    yield ["phones and codes, beside the model", f"{model + extra:.2f} s", f"{model:.2f} s", f"{extra / model:+.1%}"]
+
+
 def cores() -> Rows:
     long = chapters(3600)
     short = made("short/%03d.flac", "-i", long, "-f", "segment", "-segment_time", 8)
@@ -68,7 +96,7 @@ def video() -> Rows:
 
 def silence() -> Rows:
     hiss = made("hiss.flac", "-f", "lavfi", "-i", "anoisesrc=r=16000:a=0.002:d=3600:c=pink", "-sample_fmt", "s16")
-    quiet, speech = (index_afresh(path).seconds for path in (hiss, chapters(3600)))
+    quiet, speech = index_afresh(hiss).seconds, an_hour().seconds
     yield [
         "an hour of room tone against an hour of speech",
         f"{quiet:.1f} s",
@@ -91,7 +119,7 @@ def clip() -> Rows:
 
 
 def memory() -> Rows:
-    hour, ten = (index_afresh(chapters(seconds)) for seconds in (3600, 36000))
+    hour, ten = an_hour(), index_afresh(chapters(36000))
     more = ten.peak_megabytes / hour.peak_megabytes - 1
     yield [
         "peak memory, 10 hours against 1",
@@ -129,7 +157,7 @@ def find() -> Rows:
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (find, clip, cores, video, silence, memory)}
+    trials = {trial.__name__: trial for trial in (find, clip, heads, cores, video, silence, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
     chosen = [trials[name] for name in parser.parse_args().trials]

@@ -18,7 +18,8 @@ from earmark.indexing.options import IndexOptions
 from earmark.media.windows import Window
 from earmark.query.clip import Clip
 from earmark.records import FRAME_SAMPLES, FRAME_SECONDS, WEIGHTS
-from earmark.search.examples import Example, cut_example, find_example
+from earmark.search.examples import Example, Matches, cut_example, find_example
+from earmark.search.feedback import with_feedback
 from examples.synthesise import VOICES, speak
 from training import cuts, indexes, splits
 from training.alignment import align
@@ -27,7 +28,9 @@ from training.network import Trial, calibrate
 # How many phrases of each number of words.
 REPEATED = {"train-english": {1: 400, 2: 200, 3: 150, 4: 80}, "train-languages": {1: 600, 2: 80}}
 SYNTHESISED = {4: 30, 6: 40, 9: 30}
+SPLICED = {2: 30, 3: 30, 5: 30}
 PASSAGES, PASSAGE_WORDS = 150, 8
+SMALLEST_SHARE = 0.004
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,19 @@ class Asked:
     version: int | None
     """The copy of the set that it was cut from, or None if it was synthesised."""
     example: Example
+    spliced: bool = False
+    """It goes on with another phrase, so nothing says all of it."""
+    with_own: bool = False
+    """The take that it was cut from counts among the candidates."""
 
 
-def hear(name: str, chosen: list[cuts.Cut], version: int | None) -> list[Asked]:
+def hear(name: str, chosen: list[cuts.Cut], version: int | None, *, spliced: bool = False) -> list[Asked]:
     if version is None:
         sounds = [speak(cut.text, VOICES[number % len(VOICES)]) for number, cut in enumerate(chosen)]
     else:
         sounds = cuts.audio_of(chosen, splits.versions(name)[version])
+    if spliced:
+        sounds = [np.append(sound, sounds[number - 1]) for number, sound in enumerate(sounds)]
     asked = []
     for fold in splits.FOLDS:
         rows = [(cut, sound) for cut, sound in zip(chosen, sounds, strict=True) if splits.folds(name)[cut.file] == fold]
@@ -52,7 +61,8 @@ def hear(name: str, chosen: list[cuts.Cut], version: int | None) -> list[Asked]:
         for number, ((cut, _), hearings) in enumerate(zip(rows, heard, strict=True)):
             with suppress(QueryError):
                 # Some are not stretched, like an example that is longer than a window.
-                asked.append(Asked(cut, version, cut_example(hearings if number % 6 else hearings[:1])))
+                example = cut_example(hearings if number % 6 else hearings[:1])
+                asked.append(Asked(cut, version, example, spliced, with_own=spliced))
     return asked
 
 
@@ -82,40 +92,54 @@ def ask(name: str) -> tuple[list[Asked], list[Asked]]:
     asked += from_index(name, short[3::5] + short[4::5] + [cut for n, cut in enumerate(passages) if n % 5])
     if name == "train-english":
         asked += hear(name, [cut for size, count in SYNTHESISED.items() for cut in any_of(size, count)], None)
-    return [one for one in asked if one.cut not in passages], [one for one in asked if one.cut in passages]
+    whole = [replace(one, with_own=n % 8 == 0) for n, one in enumerate(asked) if one.cut not in passages]
+    whole += hear(name, [cut for size, count in SPLICED.items() for cut in any_of(size, count)], 0, spliced=True)
+    return whole, [one for one in asked if one.cut in passages]
 
 
 def run_trials(name: str, queries: list[Asked], *, partial: bool) -> list[Trial]:
     timeline = cuts.Timeline(align(name))
 
-    def run(asked: Asked, version: int) -> Trial:
-        indexed, cut, speech = indexes.of(name)[version], asked.cut, asked.example.speech
-        ipa, rows = timeline.said(cut.file, cut.first, cut.last), []
-        for shelf in indexed.shelves:
-            found, sections = find_example(shelf, asked.example, partial=partial)
-            right, kept = [], []
-            for place, (first_row, end_row) in zip(found.places.tolist(), sections.tolist(), strict=True):
-                file, first, last = indexed.frames(shelf, place)
-                section = cut.start_frame + asked.example.shift + speech.frames[[first_row, end_row - 1]]
-                right.append(timeline.says(timeline.said(cut.file, *section) if partial else ipa, file, first, last))
-                # The very take that was cut would be too easy, unless it is a passage that has been spoiled.
-                own = asked.version is not None and file == cut.file and first <= cut.last and cut.first <= last
-                kept.append(not own or (partial and version != asked.version))
-            rows.append((found.take(np.flatnonzero(kept)).evidence, np.array(right, bool)[kept]))
-        evidence = {key: np.concatenate([row[0][key] for row in rows]) for key in rows[0][0]}
-        right = np.concatenate([row[1] for row in rows])
-        occurrences = max(int(right.sum()), 0 if partial else timeline.count(ipa) - (asked.version is not None))
-        return Trial(cut.text, name, occurrences, indexed.seconds, evidence, right, np.ones(len(right), bool))
+    def judge(asked: Asked, version: int, some: Matches) -> tuple[Matches, np.ndarray]:
+        indexed, cut, right, kept = indexes.of(name)[version], asked.cut, [], []
+        ipa = timeline.said(cut.file, cut.first, cut.last)
+        sections = cut.start_frame + asked.example.shift + asked.example.speech.frames[some.boxes[:, :2] - [0, 1]]
+        for place, section in zip(some.found.places.tolist(), sections.tolist(), strict=True):
+            file, first, last = indexed.frames(some.shelf, place)
+            right.append(timeline.says(timeline.said(cut.file, *section) if partial else ipa, file, first, last))
+            # The very take that was cut would be too easy, unless it is a passage that has been spoiled.
+            own = asked.version is not None and file == cut.file and first <= cut.last and cut.first <= last
+            kept.append(not own or asked.with_own or (partial and version != asked.version))
+        return some.take(np.flatnonzero(kept)), np.array(right, bool)[kept] & (not asked.spliced)
+
+    def run(number: int, version: int) -> list[Trial]:
+        asked, indexed, random = queries[number], indexes.of(name)[version], np.random.default_rng([number, version])
+        judged = [judge(asked, version, find_example(one, asked.example, partial=partial)) for one in indexed.shelves]
+        spoken = timeline.count(timeline.said(asked.cut.file, asked.cut.first, asked.cut.last))
+        spoken = 0 if partial or asked.spliced else spoken - (asked.version is not None)
+        trials = []
+        # A smaller archive has fewer chances to mislead, and its user asks for what is likely to be there.
+        for share in (1, SMALLEST_SHARE ** random.random())[: 2 - partial]:
+            kept = [np.flatnonzero(random.random(len(right)) < share ** (1 - right * 0.8)) for _, right in judged]
+            matched = [some.take(rows) for (some, _), rows in zip(judged, kept, strict=True)]
+            right = np.concatenate([right[rows] for (_, right), rows in zip(judged, kept, strict=True)])
+            seconds = indexed.seconds * share
+            parts = [some.found.evidence for some in matched] if partial else with_feedback(matched, seconds / 3600)
+            evidence = {key: np.concatenate([part[key] for part in parts], dtype="f4") for key in parts[0]}
+            occurrences = max(int(right.sum()), round(spoken * share**0.2))
+            trials.append(Trial(asked.cut.text, name, occurrences, seconds, evidence, right, np.ones(len(right), bool)))
+        return trials
 
     with ThreadPoolExecutor(2) as pool:
-        return [trial for version in range(2) for trial in pool.map(run, queries, [version] * len(queries))]
+        jobs = [pool.submit(run, number, version) for version in range(2) for number in range(len(queries))]
+        return [trial for job in jobs for trial in job.result()]
 
 
 def main() -> None:
     asked = {name: ask(name) for name in splits.SETS}
     for number, search in enumerate(("example", "section")):
         trials = [trial for name in asked for trial in run_trials(name, asked[name][number], partial=bool(number))]
-        calibrate(search, trials, hidden_units=4)
+        calibrate(search, trials, hidden_units=4 if number else 8)
 
 
 if __name__ == "__main__":

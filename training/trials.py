@@ -11,14 +11,15 @@ import wordfreq
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from earmark.phones import from_ipa, to_ipa
+from earmark.phones import BLANK, BOUNDARY, from_ipa, to_ipa
 from earmark.query.graph import compile_term
 from earmark.query.lexicon import is_ordinary, zipf
+from earmark.query.numbers import cardinal
 from earmark.query.pronunciation import pronounce_text
 from earmark.query.terms import parse_term
 from earmark.search.candidates import find_candidates
 from earmark.search.shelf import Candidates, Shelf
-from earmark.search.sounds import find_sounds
+from earmark.search.sounds import distances, find_sounds
 from training.indexes import IndexedSet
 from training.network import Trial
 from training.reference import Reference
@@ -26,7 +27,9 @@ from training.respell import respell
 
 SIZES = {"name": 1000, "rare": 1000, "common": 300, "phrase": 600, "absent": 1200, "near miss": 400}
 SIZES |= {"long phrase": 200, "near phrase": 400, "homophone": 200, "respelled": 600, "respaced": 200}
-SOUND_SIZES = {"word": 500, "phrase": 150, "absent": 250}
+SIZES |= {"long near phrase": 300, "other number": 200}
+SOUND_SIZES = {"word": 400, "phrase": 150, "absent": 250, "loosely said": 300}
+NUMBERS = [cardinal(number)[0] for number in (*range(2, 20), *range(20, 100, 10))]
 SUFFIXES = ("s", "ed", "ing", "er", "ly", "y", "e", "d")
 
 
@@ -54,13 +57,22 @@ def draw_terms(reference: Reference, random: np.random.Generator) -> list[Drawn]
     unsaid = [word for word in listed if len(word) > 3 and word not in reference.places and word not in reference.twins]
     phrases = [term for term in counts if " " in term and len(term) > 7]
     altered = [_alter(phrases[n], listed[:3000], random) for n in random.integers(len(phrases), size=1000)]
+    long = [term for term in phrases if len(term) > 20]
+    numbered = [term.split() for term in phrases if set(term.split()) & set(NUMBERS)]
+    changed = {
+        "near phrase": altered,
+        "long near phrase": [_alter(long[n], listed[:3000], random) for n in random.integers(len(long), size=500)],
+        "other number": [_renumber(words, random) for words in numbered],
+    }
     pools = {
+        kind: [term for term in terms if term not in reference.places and term not in reference.twins]
+        for kind, terms in changed.items()
+    } | {
         "name": [word for word in words if word not in dictionary],
         "rare": [word for word, count in words.items() if count <= 2 and word in dictionary],
         "common": [term for term, count in counts.items() if count > 2 and " " not in term],
         "phrase": [term for term in phrases if term.count(" ") == 1],
         "long phrase": [term for term in phrases if term.count(" ") > 1],
-        "near phrase": [term for term in altered if term not in reference.places and term not in reference.twins],
         "absent": unsaid[:12_000] + unsaid[12_000::8],
         "near miss": [word for word in unsaid[:40_000] if word in variants],
     }
@@ -100,6 +112,11 @@ def _alter(phrase: str, common: list[str], random: np.random.Generator) -> str:
     return " ".join(words)
 
 
+def _renumber(words: list[str], random: np.random.Generator) -> str:
+    place = next(place for place, word in enumerate(words) if word in NUMBERS)
+    return " ".join([*words[:place], random.choice(NUMBERS), *words[place + 1 :]])
+
+
 def _same_sounds(spoken: list[str], unsaid: list[str]) -> list[tuple[str, str]]:
     """Pairs of an unsaid word and a spoken one."""
     by_sound = defaultdict(list)
@@ -109,7 +126,7 @@ def _same_sounds(spoken: list[str], unsaid: list[str]) -> list[tuple[str, str]]:
 
 
 def draw_sounds(reference: Reference, random: np.random.Generator) -> list[Drawn]:
-    """From references in IPA. The absent ones are English words."""
+    """From references in IPA. The absent ones are English words. People seldom write a sound just as eSpeak does."""
     listed = [to_ipa(pronounce_text(word)) for word in wordfreq.top_n_list("en", 40_000)[::10] if word.isalpha()]
     spoken = [term for term in reference.places if len(term) >= 3]
     pools = {
@@ -117,11 +134,22 @@ def draw_sounds(reference: Reference, random: np.random.Generator) -> list[Drawn
         "phrase": [term for term in spoken if term.count(" ") in (1, 2)],
         "absent": [term for term in listed if len(term) >= 3 and term not in reference.places],
     }
+    pools["loosely said"] = [term for term in pools["word"] if len(term) >= 6]
     return [
-        Drawn(term, kind, term)
+        Drawn(_loosely(term, random) if kind == "loosely said" else term, kind, term)
         for kind, pool in pools.items()
         for term in random.choice(pool, SOUND_SIZES[kind], replace=False).tolist()
     ]
+
+
+def _loosely(ipa: str, random: np.random.Generator) -> str:
+    """With a phone or two dropped or changed, in the ways that phones are confused."""
+    phones = from_ipa(ipa).copy()
+    odds = np.exp(-distances()[phones] / 1.5) * (np.arange(BLANK + 1) != phones[:, None])
+    odds[:, BOUNDARY] = 0
+    changes = random.choice(odds.size, random.integers(1, 3), p=odds.ravel() / odds.sum())
+    phones[changes // (BLANK + 1)] = changes % (BLANK + 1)
+    return to_ipa(phones[phones != BLANK])
 
 
 def spelling_trials(indexed: IndexedSet, reference: Reference, terms: list[Drawn]) -> list[Trial]:

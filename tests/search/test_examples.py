@@ -22,8 +22,6 @@ def word(tmp_path):
     return write(tmp_path / "clips" / "word.wav", join(silence(2), cut(read_audio(HOMOPHONES), 2.8, 4.15), silence(1)))
 
 
-
-
 def test_a_word_by_another_speaker_is_found(talks, word):
     (hit,), (typed,) = talks.like(word), talks.find("projector")
     assert near(hit, "lecture.opus", typed.start, typed.end)

@@ -33,7 +33,7 @@ def test_a_lexicon_says_how_a_name_sounds(talks):
 
 
 def test_a_term_in_another_script_is_found(talks):
-    assert [hit.file.name for hit in talks.find("Кавахара", language="ru")] == ["lecture.opus"] * 2
+    assert [hit.text[slice(*hit.highlight)] for hit in talks.find("Кејмбриџ", language="sr")] == ["cambridge"]
     assert talks.find("библиотека", language="ru") == []
 
 

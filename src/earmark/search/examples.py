@@ -25,6 +25,8 @@ _LEAST_GAIN, _CHANCE_GAIN = -8, 50
 LEAST_SECTION_GAIN = 14
 _ANY_GAIN = -999.0
 _SLACK_FRAMES = 3
+# A word sounds for this long before the frame of its first phone, and after that of its last.
+_LEAD_FRAMES, _TAIL_FRAMES = 0, 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,17 @@ class Example:
         return np.asarray((self.speech.frames[rows - one_past] + one_past + self.shift) * FRAME_SECONDS)
 
 
+@dataclass(frozen=True)
+class Matches:
+    shelf: Shelf
+    found: Candidates
+    boxes: Integers
+    """As `warp` gives them: (first row, end row) of the example, the same of the shelf's speech, and the gain."""
+
+    def take(self, rows: Integers) -> "Matches":
+        return Matches(self.shelf, self.found.take(rows), self.boxes[rows])
+
+
 def cut_example(hearings: Sequence[tuple[Clip, list[Segment]]]) -> Example:
     """From a clip as it is, and any stretched copies. Each takes the track or channel with most speech in its span."""
     best, *others = (
@@ -52,10 +65,12 @@ def cut_example(hearings: Sequence[tuple[Clip, list[Segment]]]) -> Example:
         )
         for clip, segments in hearings
     )
-    clip, _ = hearings[0]
-    if not best or not (best.speech.phones != BOUNDARY).any():
+    clip, segments = hearings[0]
+    phones = (best.speech.phones != BOUNDARY).sum() if best else 0
+    frames = min(sum(len(segment.streams) for segment in segments), (clip.end - clip.start) / FRAME_SECONDS)
+    if not best or (not phones and frames >= FEWEST_FRAMES):
         raise QueryError(f"{clip.name}: no speech was heard in this example" + "; check its times" * bool(clip.start))
-    if len(best.speech.codes) < FEWEST_FRAMES or (best.speech.phones != BOUNDARY).sum() < 2:
+    if len(best.speech.codes) < FEWEST_FRAMES or phones < 2:
         raise QueryError(f"{clip.name}: this example is too short; give at least a whole syllable, about 0.3 s")
     if len(best.speech.codes) * FRAME_SECONDS > LONGEST_SECONDS:
         raise clip.too_long()
@@ -68,11 +83,8 @@ def _cut(clip: Clip, shelf: Shelf, extent: Extent) -> Example:
     return Example(clip.name, shelf.speech.rows(*shelf.speech.frames.searchsorted(frames)), shift)
 
 
-def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int = 0) -> tuple[Candidates, Integers]:
-    """One candidate for each occurrence, each with the rows of the example that it matches.
-
-    The `at_least` nearest places are candidates however far they are.
-    """
+def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int = 0) -> Matches:
+    """One for each occurrence. The `at_least` nearest places are among them however far they are."""
     # Sections are calibrated together with repeats, whose codes come from the index and have no sureness.
     speech = replace(example.speech, codes=example.speech.codes[:, :4].copy()) if partial else example.speech
     rows = len(speech.codes)
@@ -86,14 +98,22 @@ def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int
     matches = matches[wanted]
     found = weigh_matches(shelf, speech, matches)
     if not partial:
-        gains = [found.evidence["gain a frame"], *(_gains_near(shelf, codes, matches) for codes in example.stretched)]
+        gains = [found.evidence["gain a frame"], *(gains_near(shelf, codes, matches) for codes in example.stretched)]
         found.evidence["gain, stretched too"] = np.mean(gains, axis=0)
         found.evidence["was stretched"] = np.full(len(matches), float(bool(example.stretched)))
         found.evidence["has sureness"] = np.full(len(matches), float(speech.codes.shape[1] > 4))
-    return found, matches[:, :2]
+        found = replace(found, places=shelf.places_of(_without_margins(speech, matches[:, 2:4])))
+    return Matches(shelf, found, matches)
 
 
-def _gains_near(shelf: Shelf, codes: Codes, matches: Integers) -> Floats:
+def _without_margins(example: Speech, columns: Integers) -> Integers:
+    """What matches the quiet around an example's phones is no part of the hit."""
+    rows = example.phone_rows[example.phones != BOUNDARY]
+    margins = np.array([rows[0] - _LEAD_FRAMES, len(example.codes) - 1 - rows[-1] - _TAIL_FRAMES]).clip(0)
+    return np.asarray(columns + np.minimum(margins, np.diff(columns) // 3) * [1, -1])
+
+
+def gains_near(shelf: Shelf, codes: Codes, matches: Integers) -> Floats:
     """The best gain a frame of other codes, within a little of each match."""
     columns = (matches[:, 2:4] + [-_SLACK_FRAMES, _SLACK_FRAMES]).clip(0, len(shelf.speech.codes))
     boxes = np.hstack([np.full_like(columns, [0, len(codes)]), columns])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.matching.frames import Floats
+from earmark.matching.frames import Floats, Integers
 from earmark.matching.overlap import best_overlapping, unrivalled
 from earmark.phones import Phones
 from earmark.query.graph import Query
@@ -12,6 +12,7 @@ from earmark.search.calibration import load_calibration
 from earmark.search.candidates import find_candidates
 from earmark.search.echoes import Sighting
 from earmark.search.examples import Example, find_example
+from earmark.search.feedback import with_feedback
 from earmark.search.shelf import Shelf
 from earmark.search.sightings import plain_spans, sight
 from earmark.search.sounds import find_sounds
@@ -21,6 +22,9 @@ from earmark.search.timing import word_spans
 LEAST_SCORE = 0.001
 # What a take counts for where it has no candidate.
 _ABSENT_LOG_ODDS = -9.0
+
+_Scored = tuple[Integers, Floats, Floats, Integers]
+"""For each of a take's candidates: its place, log odds and span in the take, and the take's number."""
 
 
 @dataclass(frozen=True)
@@ -47,19 +51,27 @@ def score_typed(shelf: Shelf, query: Query | None, sounds: list[Phones]) -> list
     return sight(shelf, places[kept], scores[kept].round(4), spans[kept])
 
 
-def score_takes(shelf: Shelf, takes: list[Example], options: LikeOptions) -> list[Sighting]:
-    """Several takes of one word are pooled by the mean of their log odds."""
+def score_takes(shelves: list[Shelf], hours: float, takes: list[Example], options: LikeOptions) -> list[Sighting]:
     network, _ = load_calibration("section" if options.partial else "example")
-    found = []
-    for number, take in enumerate(takes):
-        some, rows = find_example(shelf, take, partial=options.partial, at_least=options.top or 0)
-        found.append((some.places, network.log_odds(some.evidence), take.seconds(rows), np.full(len(rows), number)))
-    places, odds, sections, owners = (np.concatenate(column) for column in zip(*found, strict=True))
+    by_shelf: list[list[_Scored]] = [[] for _ in shelves]
+    for number, take in enumerate(takes if shelves else []):
+        matched = [find_example(shelf, take, partial=options.partial, at_least=options.top or 0) for shelf in shelves]
+        evidence = [some.found.evidence for some in matched] if options.partial else with_feedback(matched, hours)
+        for scored, some, its in zip(by_shelf, matched, evidence, strict=True):
+            odds = network.log_odds(its)
+            scored.append((some.found.places, odds, take.seconds(some.boxes[:, :2]), np.full(len(odds), number)))
+    least = 0 if options.top else LEAST_SCORE
+    return [seen for shelf, scored in zip(shelves, by_shelf, strict=True) for seen in _pool(shelf, scored, least)]
+
+
+def _pool(shelf: Shelf, takes: list[_Scored], least_score: float) -> list[Sighting]:
+    """Several takes of one word are pooled by the mean of their log odds."""
+    places, odds, sections, owners = (np.concatenate(column) for column in zip(*takes, strict=True))
     winner = best_overlapping(places, odds)
     by_take = np.full((len(places), len(takes)), np.minimum(odds, _ABSENT_LOG_ODDS)[:, None])
     np.maximum.at(by_take, (winner, owners), odds)
     scores = 1 / (1 + np.exp(-by_take.mean(axis=1)))
-    kept = np.flatnonzero((winner == np.arange(len(winner))) & (scores >= (0 if options.top else LEAST_SCORE)))
+    kept = np.flatnonzero((winner == np.arange(len(winner))) & (scores >= least_score))
     sightings = sight(shelf, places[kept], _rounded(scores[kept]), plain_spans(places[kept]))
     return [
         seen._replace(details=(*seen.details, *section))

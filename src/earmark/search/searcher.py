@@ -64,9 +64,11 @@ class Searcher:
         """Likewise for spoken queries, each of one or more takes. With `options.top`, the best come first."""
 
         def like(takes: list[Example]) -> list[Likeness]:
-            sightings = drop_echoes([seen for shelf in self.shelves for seen in score_takes(shelf, takes, options)])
+            sightings = drop_echoes(score_takes(self.shelves, self._seconds / 3600, takes, options))
             _, acceptance = load_calibration("section" if options.partial else "example")
-            hits = self._hits(Likeness, takes[0].name, sightings, self._threshold(sightings, acceptance, options.min_score))
+            hits = self._hits(
+                Likeness, takes[0].name, sightings, self._threshold(sightings, acceptance, options.min_score)
+            )
             return sorted(hits, key=lambda hit: -hit.score)[: options.top] if options.top else hits
 
         return _on_all_cores(like, queries)
