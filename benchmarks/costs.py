@@ -35,39 +35,26 @@ def made(name: str, *arguments: object) -> Path:
     return result
 
 
-def chapters(seconds: int) -> Path:
+def chapters(minutes: int) -> Path:
     """Chapters of `books` end to end, repeated if need be."""
     playlist = corpus.WORK / "chapters.txt"
     playlist.write_text("".join(f"file '{path.resolve()}'\n" for path in corpus.recordings("books") * 2))
-    return made(
-        f"books-{seconds}.flac",
-        "-f",
-        "concat",
-        "-safe",
-        0,
-        "-i",
-        playlist,
-        "-t",
-        seconds,
-        "-ar",
-        16000,
-        "-sample_fmt",
-        "s16",
-    )
+    source = ["-f", "concat", "-safe", 0, "-i", playlist, "-t", 60 * minutes]
+    return made(f"books-{minutes}.flac", *source, "-ar", 16000, "-sample_fmt", "s16")
 
 
 @cache
-def an_hour() -> Outcome:
-    return index_afresh(chapters(3600))
+def on_all_cores(minutes: int) -> Outcome:
+    return index_afresh(chapters(minutes))
 
 
-def heads() -> Rows:
+def heads(_: int) -> Rows:
     """The difference is too small to tell between two runs, so each part is timed within one."""
     ear, model, extra = load_ear(IndexOptions(), (WEIGHTS / "code.npz").read_bytes()), 0.0, 0.0
-    with threadpool_limits(1), MediaReader(chapters(300)) as reader:
+    with threadpool_limits(1), MediaReader(chapters(5)) as reader:
         for window in reader.windows():
             began = time.perf_counter()
-            _, layers = ear.encoder.encode(window.tracks[0][0], [*ear.code.layers, *ear.phones.layers])
+            layers = ear.encoder.encode(window.tracks[0][0], [*ear.code.layers, *ear.phones.layers])[1]
             model += (encoded := time.perf_counter()) - began
             Lattice.prune(ear.phones.posteriors(layers))
             ear.code.codes(layers)
@@ -75,38 +62,39 @@ def heads() -> Rows:
     yield ["phones and codes, beside the model", f"{model + extra:.2f} s", f"{model:.2f} s", f"{extra / model:+.1%}"]
 
 
-def cores() -> Rows:
-    long = chapters(3600)
-    short = made("short/%03d.flac", "-i", long, "-f", "segment", "-segment_time", 8)
-    for name, path in (("one file of an hour", long), ("450 files of 8 s", short)):
+def cores(minutes: int) -> Rows:
+    long = chapters(minutes)
+    short = made(f"short-{minutes}/%03d.flac", "-i", long, "-f", "segment", "-segment_time", 8)
+    for name, path in ((f"one file of {minutes} min", long), ("the same in files of 8 s", short)):
         one, two = (index_afresh(path, count).seconds for count in (1, 2))
         yield [f"{name}: two cores against one", f"{two:.1f} s", f"{one:.1f} s", f"{one / two:.2f} times as fast"]
 
 
-def video() -> Rows:
+def video(minutes: int) -> Rows:
     picture = made(
         "picture.mp4", "-f", "lavfi", "-i", "testsrc2=1280x720:30:d=10", "-preset", "ultrafast", "-b:v", "4M"
     )
-    audio = made("hour.m4a", "-i", chapters(3600), "-ar", 48000, "-ac", 2, "-aac_coder", "fast")
-    film = made("hour.mp4", "-stream_loop", 359, "-i", picture, "-i", audio, "-c", "copy")
+    audio = made(f"{minutes}.m4a", "-i", chapters(minutes), "-ar", 48000, "-ac", 2, "-aac_coder", "fast")
+    film = made(f"{minutes}.mp4", "-stream_loop", 6 * minutes - 1, "-i", picture, "-i", audio, "-c", "copy")
     alone, both = (index_afresh(path).seconds for path in (audio, film))
-    name = f"an hour of mp4 ({film.stat().st_size / 1e9:.1f} GB) against its stereo audio alone"
+    name = f"{minutes} min of mp4 ({film.stat().st_size / 1e9:.1f} GB) against its stereo audio alone"
     yield [name, f"{both:.1f} s", f"{alone:.1f} s", f"{both / alone - 1:+.1%}"]
 
 
-def silence() -> Rows:
-    hiss = made("hiss.flac", "-f", "lavfi", "-i", "anoisesrc=r=16000:a=0.002:d=3600:c=pink", "-sample_fmt", "s16")
-    quiet, speech = index_afresh(hiss).seconds, an_hour().seconds
+def silence(minutes: int) -> Rows:
+    noise = f"anoisesrc=r=16000:a=0.002:d={60 * minutes}:c=pink"
+    hiss = made(f"hiss-{minutes}.flac", "-f", "lavfi", "-i", noise, "-sample_fmt", "s16")
+    quiet, speech = index_afresh(hiss).seconds, on_all_cores(minutes).seconds
     yield [
-        "an hour of room tone against an hour of speech",
+        f"{minutes} min of room tone against as much speech",
         f"{quiet:.1f} s",
         f"{speech:.1f} s",
         f"{quiet / speech:.0%}",
     ]
 
 
-def clip() -> Rows:
-    folder = made("clip/%d.wav", "-i", chapters(3600), "-t", 5, "-f", "segment", "-segment_time", 10)
+def clip(_: int) -> Rows:
+    folder = made("clip/%d.wav", "-i", chapters(1), "-t", 5, "-f", "segment", "-segment_time", 10)
     peers.whisper_folder("small")
     peer = [sys.executable, "-m", "benchmarks.peers", "whisper-small", folder, "-"]
     ours, theirs = map(median, zip(*((index_afresh(folder).seconds, run(peer).seconds) for _ in range(3)), strict=True))
@@ -118,24 +106,24 @@ def clip() -> Rows:
     ]
 
 
-def memory() -> Rows:
-    hour, ten = an_hour(), index_afresh(chapters(36000))
-    more = ten.peak_megabytes / hour.peak_megabytes - 1
+def memory(minutes: int) -> Rows:
+    one, ten = on_all_cores(minutes), on_all_cores(10 * minutes)
+    more = ten.peak_megabytes / one.peak_megabytes - 1
     yield [
-        "peak memory, 10 hours against 1",
+        f"peak memory, {10 * minutes} min against {minutes}",
         f"{ten.peak_megabytes:.0f} MB",
-        f"{hour.peak_megabytes:.0f} MB",
+        f"{one.peak_megabytes:.0f} MB",
         f"{more:+.1%}",
     ]
     yield [
-        "time, 10 hours against 1",
+        f"time, {10 * minutes} min against {minutes}",
         f"{ten.seconds:.0f} s",
-        f"{hour.seconds:.1f} s",
-        f"{ten.seconds / hour.seconds:.1f} times as long",
+        f"{one.seconds:.1f} s",
+        f"{ten.seconds / one.seconds:.1f} times as long",
     ]
 
 
-def find() -> Rows:
+def find(_: int) -> Rows:
     index = accuracy.indexed("books")
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder) / "kernel.py").write_text(KERNEL)
@@ -146,7 +134,7 @@ def find() -> Rows:
             ("a common word", "the"),
         ):
             commands = ([*EARMARK, "find", term, "--index", index], [sys.executable, script])
-            times = [[run(command).seconds for command in commands] for _ in range(10)][1:]
+            times = [[run(command).seconds for command in commands] for _repeat in range(10)][1:]
             ours, bare = map(median, zip(*times, strict=True))
             yield [
                 f"`find` {kind} in `books` against one cached Numba kernel",
@@ -160,9 +148,11 @@ def main() -> None:
     trials = {trial.__name__: trial for trial in (find, clip, heads, cores, video, silence, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
-    chosen = [trials[name] for name in parser.parse_args().trials]
+    parser.add_argument("--minutes", type=int, default=60, help="of audio in the longer trials")
+    arguments = parser.parse_args()
+    rows = (row for name in arguments.trials for row in trials[name](arguments.minutes))
     index_afresh(corpus.ROOT / "examples" / "recordings")  # builds the model, which is done once
-    print_table(["trial", "measured", "baseline", "difference"], (row for trial in chosen for row in trial()))
+    print_table(["trial", "measured", "baseline", "difference"], rows)
 
 
 if __name__ == "__main__":

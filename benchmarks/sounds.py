@@ -18,16 +18,11 @@ from earmark.search.shelf import open_shelves
 from earmark.search.sounds import distances
 from earmark.store.catalogue import Catalogue
 from training import corpus, splits
+from training.held_out import held_out_index
 from training.reference import Reference
 
 TERMS = 150
 FEWEST_LETTERS = 5
-
-
-def held_out_index() -> Path:
-    archive = earmark.Archive(corpus.WORK / "index-held-out")
-    archive.add(*(path for path in corpus.recordings("train-languages") if path.stem in splits.HELD_OUT))
-    return archive.index
 
 
 def respelled() -> list[object]:

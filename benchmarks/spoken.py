@@ -19,12 +19,14 @@ import earmark
 from benchmarks.accuracy import indexed, references
 from benchmarks.harness import average_precision, print_table, score
 from benchmarks.hit_times import trim
-from benchmarks.sounds import held_out_index
-from earmark.records import FRAME_SECONDS, SAMPLE_RATE
+from earmark.records import SAMPLE_RATE
+from earmark.search.calibration import like_threshold
 from earmark.store.catalogue import Catalogue
 from earmark.store.writer import open_writer
-from training import corpus, cuts, splits
+from training import corpus, cuts
 from training.alignment import align
+from training.cut_search import precision_and_recall, search_cuts
+from training.held_out import held_out_index, held_out_speech
 
 Rows = Iterator[list[object]]
 CUT_WORDS = 150
@@ -113,35 +115,18 @@ def sections() -> Rows:
 
 
 def cut_words() -> Rows:
-    """A hit is right if it has the word's phones. The word's own occurrence counts for nothing."""
-    foreign = [one for one in align("train-languages") if one.clip.file not in splits.folds("train-languages")]
+    """The default threshold is fitted on the foreign words, so only their ranking is reported."""
+    chapters = tuple(path.name for path in corpus.recordings("books")[::12])
     for title, name, index, aligned in (
-        ("English", "voices", indexed("voices"), align("voices")),
-        ("four languages kept out", "train-languages", held_out_index(), foreign),
+        ("English, in one chapter of `books` in 12", "books", indexed("books"), align("books", chapters)),
+        ("four languages kept out", "train-languages", held_out_index(), held_out_speech()),
     ):
-        chosen, timeline = cuts.draw_repeated(aligned, 1, CUT_WORDS, np.random.default_rng(0)), cuts.Timeline(aligned)
-        archive, rows = earmark.Archive(index), []
-        with tempfile.TemporaryDirectory() as folder:
-            clips = [Path(folder) / f"{number}.flac" for number in range(len(chosen))]
-            for clip, sound in zip(clips, cuts.audio_of(chosen, references(name) / "audio"), strict=True):
-                corpus.write_audio(clip, sound)
-            for cut, hits in zip(chosen, archive.search_like(clips, top=100), strict=True):
-                ipa = timeline.said(cut.file, cut.first, cut.last)
-                spans = [(hit, hit.start / FRAME_SECONDS, hit.end / FRAME_SECONDS - 1) for hit in hits]
-                judged = [
-                    (timeline.says(ipa, hit.file.name, first, last), hit.accepted)
-                    for hit, first, last in spans
-                    if not (hit.file.name == cut.file and first <= cut.last and cut.first <= last)
-                ]
-                right, accepted = np.array(judged).T
-                total = max(1, timeline.count(ipa) - 1, right.sum())
-                rows.append((average_precision(right, total), (right & accepted).sum(), accepted.sum(), total))
-        precisions, found, accepted, totals = np.array(rows).T
+        chosen = cuts.draw_repeated(aligned, 1, CUT_WORDS, np.random.default_rng(0))
+        searches = search_cuts(index, chosen, aligned, references(name) / "audio")
         yield [
             f"a word cut from running speech: {title}",
-            precisions.mean(),
-            found.sum() / accepted.sum(),
-            (found / totals).mean(),
+            np.mean([average_precision(one.right, one.occurrences) for one in searches]),
+            *(precision_and_recall(searches, like_threshold()) if name == "books" else ["", ""]),
         ]
 
 

@@ -36,7 +36,7 @@ SAMPLES = {
     "tests/data/homophones.opus": (
         "john",
         [
-            "Siobhan wrote to Catherine late at night.",
+            "[[ʃəvˈɑːn]] wrote to Catherine late at night.",  # Siobhan, which Piper would say with an r
             "Projector.",
             "He taught a slide projector to ignore everything but commands.",
         ],

@@ -1,6 +1,6 @@
 """The model's inner layers on the training speech, clean and spoiled. They are computed once, into the work folder."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -48,11 +48,11 @@ def encoder() -> Encoder:
     return Encoder(Model(None, IndexOptions().tuning).prepare(lambda _: None))
 
 
-def hear(audio: Path, layers: tuple[int, ...]) -> dict[str, Heard]:
-    """For each recording in a folder."""
+def hear(audio: Path, layers: tuple[int, ...], only: Collection[str] = ()) -> dict[str, Heard]:
+    """For each recording in a folder, or `only` for some."""
     folder = corpus.WORK / "activations" / corpus.name_of(audio)
     folder.mkdir(parents=True, exist_ok=True)
-    paths = sorted(audio.iterdir())
+    paths = sorted(path for path in audio.iterdir() if not only or path.name in only)
     if missing := [path for path in paths if not (folder / f"{path.name}.npz").exists()]:
         model = encoder()
         with threadpool_limits(1), ThreadPoolExecutor(usable_cores()) as pool:

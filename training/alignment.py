@@ -30,10 +30,11 @@ class Aligned:
 
 
 @cache
-def align(name: str) -> list[Aligned]:
+def align(name: str, only: tuple[str, ...] = ()) -> list[Aligned]:
+    """The clips of a set, or `only` those in some of its files."""
     head = PhoneHead(np.load(splits.phone_head(None)))
-    heard, result = activations.hear(corpus.DATA / "speech" / name / "audio", tuple(head.layers)), []
-    for clip in corpus.clips(name):
+    heard, result = activations.hear(corpus.DATA / "speech" / name / "audio", tuple(head.layers), only), []
+    for clip in (clip for clip in corpus.clips(name) if clip.file in heard):
         phones, part = fit_phones.labels(clip), heard[clip.file].during(clip)
         frames, values = heard[clip.file].frames[part], heard[clip.file].values[part].astype(np.float32)
         if len(frames) * SLOTS_PER_FRAME > len(phones) > 1:

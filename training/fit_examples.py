@@ -23,7 +23,7 @@ from earmark.search.feedback import with_feedback
 from examples.synthesise import VOICES, speak
 from training import cuts, indexes, splits
 from training.alignment import align
-from training.network import Trial, calibrate
+from training.network import Trial, fit_network, save_network
 
 # How many phrases of each number of words.
 REPEATED = {"train-english": {1: 400, 2: 200, 3: 150, 4: 80}, "train-languages": {1: 600, 2: 80}}
@@ -139,7 +139,7 @@ def main() -> None:
     asked = {name: ask(name) for name in splits.SETS}
     for number, search in enumerate(("example", "section")):
         trials = [trial for name in asked for trial in run_trials(name, asked[name][number], partial=bool(number))]
-        calibrate(search, trials, hidden_units=4 if number else 8)
+        save_network(search, fit_network(trials, hidden_units=4 if number else 8))
 
 
 if __name__ == "__main__":

@@ -96,10 +96,14 @@ def fit_acceptance(trials: list[Trial], scores: list[np.ndarray]) -> Acceptance:
     return max((Acceptance(STRONG, weak, share) for weak, share in grid), key=worth)
 
 
+def save_network(search: str, network: Network, **more: tuple[float, ...]) -> None:
+    np.savez(WEIGHTS / f"calibration-{search}.npz", **asdict(network), **more)
+
+
 def calibrate(search: str, trials: list[Trial], hidden_units: int) -> None:
-    """Writes `weights/calibration-SEARCH.npz`."""
+    """Fits and saves both the network and the rule for a typed search."""
     network = fit_network(trials, hidden_units)
     scores = [network.probability(trial.evidence) for trial in trials]
     acceptance = fit_acceptance(trials, scores)
     print(search, acceptance, "value {:.3f}, false an hour {:.3f}".format(*measure(trials, scores, acceptance)))
-    np.savez(WEIGHTS / f"calibration-{search}.npz", **asdict(network), acceptance=astuple(acceptance))
+    save_network(search, network, acceptance=astuple(acceptance))

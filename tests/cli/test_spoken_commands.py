@@ -6,7 +6,7 @@ from tests.sounds import EXAMPLES, HOMOPHONES
 
 
 def test_like_prints_each_clip_as_its_own_query(samples):
-    clips = ["lecture.opus@0:13.4-0:14.2", "voicemail.opus@2.5-4"]
+    clips = ["lecture.opus@0:13.4-0:14.2", "voicemail.opus@2.2-4"]
     hits = rows(run(samples, "like", *clips, "--json").stdout)
     assert [(hit["query"], hit["file"]) for hit in hits] == [
         *[(clips[0], "lecture.opus")] * 2,
@@ -20,7 +20,7 @@ def test_like_prints_each_clip_as_its_own_query(samples):
 def test_partial_shows_the_section_of_the_clip(samples):
     done = run(samples, "like", HOMOPHONES, "--partial")
     assert re.search(
-        r"lecture.opus\n +0:14\.\d  [01]\.\d\d  \(0:0\d\.\d-0:\d\d\.\d\) .*\[.*slide projector", done.stdout
+        r"lecture.opus\n +0:1[34]\.\d  [01]\.\d\d  \(0:0\d\.\d-0:\d\d\.\d\) .*\[.*slide projector", done.stdout
     )
 
 

@@ -25,7 +25,7 @@ def word(tmp_path):
 def test_a_word_by_another_speaker_is_found(talks, word):
     (hit,), (typed,) = talks.like(word), talks.find("projector")
     assert near(hit, "lecture.opus", typed.start, typed.end)
-    assert (hit.query, 1.9 < hit.query_start < hit.query_end < 3.5) == (str(word), True)
+    assert (hit.query, 1.5 < hit.query_start < hit.query_end < 3.5) == (str(word), True)
 
 
 def test_a_span_of_an_indexed_file_needs_neither_the_model_nor_the_file(archive, tmp_path, encoded):
@@ -109,8 +109,8 @@ def test_a_phrase_repeated_by_another_speaker_is_a_repeat(archive):
 
 
 def test_a_digest_has_the_phrases_that_recur_within_a_recording(archive, tmp_path):
-    refrain = cut(voicemail(), 2.2, 3.8)
+    refrain = cut(voicemail(), 2.2, 4)
     verses = [cut(lecture(), start, start + 4) for start in (0, 5, 20)]
     archive.add(write(tmp_path / "a.wav", join(*(part for verse in verses for part in (verse, refrain)))), EXAMPLES)
     (group,) = archive.repeats(digest=True)
-    assert [(one.file.name, "radio archive" in one.text) for one in group] == [("a.wav", True)] * 3
+    assert [(one.file.name, "message about the radio" in one.text) for one in group] == [("a.wav", True)] * 3

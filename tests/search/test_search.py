@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from earmark.errors import QueryError
-from earmark.search.calibration import load_calibration
+from earmark.search.calibration import load_acceptance
 from tests.sounds import EXAMPLES, greeting, join, lecture, silence, write
 
 
@@ -65,7 +65,7 @@ def test_a_minimum_score_moves_the_line(talks):
 
 
 def test_weak_hits_do_not_multiply_with_the_archive():
-    _, acceptance = load_calibration("spelling")
+    acceptance = load_acceptance("spelling")
     random = np.random.default_rng(0)
     for size in (10, 1000, 100_000):
         scores = random.uniform(0, acceptance.strong, size)

@@ -15,6 +15,11 @@ def test_a_name_is_found_by_its_sound(spoken):
         assert hit.start == expected.start
 
 
+def test_doubt_between_spellings_of_a_name_does_not_weaken_it(spoken):
+    (hit,) = spoken.find("Catherine")
+    assert hit.score > 0.8
+
+
 def test_an_ordinary_word_finds_its_homophone_only_on_request(spoken):
     assert spoken.find("knight") == []
     assert [hit.text[slice(*hit.highlight)] for hit in spoken.find("knight", sounds_like=True)] == ["night"]

@@ -58,7 +58,7 @@ def test_an_index_of_format_1_opens_whole(released):
         "voicemail.opus",
     ]
     assert [hit.file.name for hit in archive.find("ˈkeɪmbɹɪdʒ", ipa=True)] == ["lecture.opus"]
-    assert [hit.file.name for hit in archive.like(f"{EXAMPLES / 'voicemail.opus'}@2.5-4")] == ["voicemail.opus"]
+    assert [hit.file.name for hit in archive.like(f"{EXAMPLES / 'voicemail.opus'}@2.2-4")] == ["voicemail.opus"]
 
 
 @pytest.mark.parametrize("spoil", [lambda data: data[:-1], lambda data: b"", lambda data: b"\xff" + data[1:]])

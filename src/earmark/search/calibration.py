@@ -1,9 +1,9 @@
 """Turns evidence into a probability, and decides which of a query's candidates to accept.
 
-The networks and the rules are fitted by `training/fit_calibration.py` and `training/fit_examples.py`.
+The networks and the rules are fitted by `fit_calibration`, `fit_examples` and `fit_like_threshold` in `training/`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Literal
 
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from earmark.matching.frames import Floats
 from earmark.records import WEIGHTS
 
+# One example has many sections, and so many chances to match falsely.
+SECTION_THRESHOLD = 0.5
 _USUAL_SECONDS = 5 * 3600
 _WEAK_RANGE = (0.3, 1.3)
 
@@ -57,8 +59,18 @@ class Acceptance:
 
 
 @cache
-def load_calibration(search: Literal["spelling", "sound", "example", "section"]) -> tuple[Network, Acceptance]:
+def load_network(search: Literal["spelling", "sound", "example", "section"]) -> Network:
     with np.load(WEIGHTS / f"calibration-{search}.npz") as file:
-        arrays = dict(file)
-    acceptance = Acceptance(*arrays.pop("acceptance").tolist())
-    return Network(**arrays), acceptance
+        return Network(**{field.name: file[field.name] for field in fields(Network)})
+
+
+@cache
+def load_acceptance(search: Literal["spelling", "sound"]) -> Acceptance:
+    with np.load(WEIGHTS / f"calibration-{search}.npz") as file:
+        return Acceptance(*file["acceptance"].tolist())
+
+
+@cache
+def like_threshold() -> float:
+    """The one line for whole examples, whose scores already allow for their length and the hours searched."""
+    return float(np.load(WEIGHTS / "like-threshold.npy"))

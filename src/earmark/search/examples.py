@@ -83,12 +83,17 @@ def _cut(clip: Clip, shelf: Shelf, extent: Extent) -> Example:
     return Example(clip.name, shelf.speech.rows(*shelf.speech.frames.searchsorted(frames)), shift)
 
 
+def least_gain(rows: int | Integers) -> Floats:
+    """For a frame, if a whole example of so many frames is to have a candidate."""
+    return np.asarray(_LEAST_GAIN + _CHANCE_GAIN / rows**0.5)
+
+
 def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int = 0) -> Matches:
     """One for each occurrence. The `at_least` nearest places are among them however far they are."""
     # Sections are calibrated together with repeats, whose codes come from the index and have no sureness.
     speech = replace(example.speech, codes=example.speech.codes[:, :4].copy()) if partial else example.speech
     rows = len(speech.codes)
-    least = LEAST_SECTION_GAIN if partial else _LEAST_GAIN + _CHANCE_GAIN / rows**0.5
+    least = LEAST_SECTION_GAIN if partial else float(least_gain(rows))
     rules = Rules(_ANY_GAIN if at_least else float(least), min(rows, SECTION_FRAMES) * partial)
     boxes = np.hstack([np.full_like(shelf.speech.stretches, [0, rows]), shelf.speech.stretches])
     matches = warp(speech.codes, shelf.speech.codes, boxes, rules)

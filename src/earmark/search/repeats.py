@@ -10,7 +10,7 @@ from earmark.matching.frames import Floats, Integers
 from earmark.matching.seeds import propose
 from earmark.matching.warp import Rules, warp
 from earmark.records import FRAME_SECONDS
-from earmark.search.calibration import load_calibration
+from earmark.search.calibration import SECTION_THRESHOLD, load_network
 from earmark.search.echoes import Sighting, drop_echoes
 from earmark.search.examples import LEAST_SECTION_GAIN, SECTION_FRAMES, weigh_matches
 from earmark.search.shelf import Shelf
@@ -97,12 +97,12 @@ def _match(joined: _Joined, least_rows: int) -> list[_Pair]:
         side[:] = (side + np.array([-_MARGIN_ROWS, _MARGIN_ROWS])).clip(limits[:, :1], limits[:, 1:])
     rules = Rules(float(LEAST_SECTION_GAIN), max(SECTION_FRAMES, seed_rows), seed_rows, best_only=True)
     matches = np.unique(warp(speech.codes, speech.codes, boxes, rules), axis=0)
-    network, acceptance = load_calibration("section")
+    network = load_network("section")
     scores = np.zeros(len(matches))
     for shelf, start, mine in joined.by_shelf(matches[:, 2]):
         local = matches[mine] - np.array([0, 0, start, start, 0])
         scores[mine] = network.probability(weigh_matches(shelf, speech, local).evidence)
-    kept = scores >= acceptance.strong
+    kept = scores >= SECTION_THRESHOLD
     return list(map(_Pair, *matches[kept, :4].T.tolist(), scores[kept].tolist()))
 
 

@@ -8,11 +8,12 @@ from earmark.matching.frames import Floats, Integers
 from earmark.matching.overlap import best_overlapping, unrivalled
 from earmark.phones import Phones
 from earmark.query.graph import Query
-from earmark.search.calibration import load_calibration
+from earmark.search.calibration import load_network
 from earmark.search.candidates import find_candidates
 from earmark.search.echoes import Sighting
 from earmark.search.examples import Example, find_example
 from earmark.search.feedback import with_feedback
+from earmark.search.homophones import settle_homophones
 from earmark.search.shelf import Shelf
 from earmark.search.sightings import plain_spans, sight
 from earmark.search.sounds import find_sounds
@@ -39,12 +40,12 @@ def score_typed(shelf: Shelf, query: Query | None, sounds: list[Phones]) -> list
     found = []
     if query:
         spelled = find_candidates(shelf, query)
-        scores = load_calibration("spelling")[0].probability(spelled.evidence)
+        scores = settle_homophones(shelf, query, spelled, load_network("spelling").probability(spelled.evidence))
         found.append((spelled.places, scores, word_spans(shelf, spelled.places)))
     if sounds:
         heard = find_sounds(shelf, sounds)
         spans = plain_spans(heard.places)
-        found.append((heard.places, load_calibration("sound")[0].probability(heard.evidence), spans))
+        found.append((heard.places, load_network("sound").probability(heard.evidence), spans))
     places, scores, spans = (np.concatenate(column) for column in zip(*found, strict=True))
     kept = unrivalled(places, scores)
     kept = kept[scores[kept] >= LEAST_SCORE]
@@ -52,7 +53,7 @@ def score_typed(shelf: Shelf, query: Query | None, sounds: list[Phones]) -> list
 
 
 def score_takes(shelves: list[Shelf], hours: float, takes: list[Example], options: LikeOptions) -> list[Sighting]:
-    network, _ = load_calibration("section" if options.partial else "example")
+    network = load_network("section" if options.partial else "example")
     by_shelf: list[list[_Scored]] = [[] for _ in shelves]
     for number, take in enumerate(takes if shelves else []):
         matched = [find_example(shelf, take, partial=options.partial, at_least=options.top or 0) for shelf in shelves]

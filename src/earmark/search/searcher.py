@@ -14,7 +14,7 @@ from earmark.query.graph import compile_term
 from earmark.query.reading import Request
 from earmark.records import Hit, Likeness, Notation, Repeat, Status, Word
 from earmark.search import repeats, transcripts
-from earmark.search.calibration import Acceptance, load_calibration
+from earmark.search.calibration import SECTION_THRESHOLD, like_threshold, load_acceptance
 from earmark.search.echoes import Sighting, drop_echoes
 from earmark.search.examples import Example
 from earmark.search.language import foreign_share
@@ -55,20 +55,20 @@ class Searcher:
             sightings = drop_echoes(
                 [seen for shelf in self.shelves for seen in score_typed(shelf, query, request.sounds)]
             )
-            _, acceptance = load_calibration("spelling" if query else "sound")
-            return self._hits(Hit, request.text, sightings, self._threshold(sightings, acceptance, min_score))
+            scores = np.array([seen.score for seen in sightings])
+            usual = load_acceptance("spelling" if query else "sound").threshold(scores, self._seconds)
+            return self._hits(Hit, request.text, sightings, usual if min_score is None else min_score)
 
         return _on_all_cores(find, requests)
 
     def like_each(self, queries: Sequence[list[Example]], options: LikeOptions) -> Iterator[list[Likeness]]:
         """Likewise for spoken queries, each of one or more takes. With `options.top`, the best come first."""
+        if (least := options.min_score) is None:
+            least = SECTION_THRESHOLD if options.partial else like_threshold()
 
         def like(takes: list[Example]) -> list[Likeness]:
             sightings = drop_echoes(score_takes(self.shelves, self._seconds / 3600, takes, options))
-            _, acceptance = load_calibration("section" if options.partial else "example")
-            hits = self._hits(
-                Likeness, takes[0].name, sightings, self._threshold(sightings, acceptance, options.min_score)
-            )
+            hits = self._hits(Likeness, takes[0].name, sightings, least)
             return sorted(hits, key=lambda hit: -hit.score)[: options.top] if options.top else hits
 
         return _on_all_cores(like, queries)
@@ -118,10 +118,6 @@ class Searcher:
 
     def _files_of(self, extent: Extent) -> list[tuple[int, Path]]:
         return self._files[extent.recording]
-
-    def _threshold(self, sightings: list[Sighting], acceptance: Acceptance, min_score: float | None) -> float:
-        scores = np.array([seen.score for seen in sightings])
-        return acceptance.threshold(scores, self._seconds) if min_score is None else min_score
 
     def _hits(self, record: type[Found], query: str, sightings: list[Sighting], least: float) -> list[Found]:
         return self._in_order(

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.matching.best_path import BestPath, best_path, uncertainty
 from earmark.matching.frames import Floats, Frames, Integers, frames_of
 from earmark.matching.phone_path import PhonePath, phone_path
+from earmark.phones import BOUNDARY, SLOTS_PER_FRAME
 from earmark.search.speech import Speech, speech_of
 from earmark.spelling import Spellings, letter_text, spell_pieces
 from earmark.store.segment import Segment
@@ -16,6 +18,8 @@ from earmark.store.segment import Segment
 _NEIGHBOURHOOD_FRAMES = 25
 # Where the model expects fewer pieces than this in the neighbourhood, it takes the sound for music or noise.
 _LEAST_PIECES_AROUND = 0.5
+# Music can add up to that much from many faint pieces, but it gives no word and hardly a phone.
+_FEWEST_PHONES_AROUND = 2
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,19 @@ class Shelf:
         firsts, lasts = self._word_frames
         return np.searchsorted(lasts, first_frames), np.searchsorted(firsts, last_frames, "right")
 
+    @cached_property
+    def _phone_frames(self) -> Integers:
+        return np.asarray(self.phones.slots[self.phones.phones != BOUNDARY] // SLOTS_PER_FRAME, np.int64)
+
+    def is_spoken_around(self, places: Integers) -> NDArray[np.bool_]:
+        """Whether the best path has a word or a few phones in the neighbourhood of each place."""
+        runs = self.runs[places[:, 0]]
+        first = np.maximum(places[:, 1] - _NEIGHBOURHOOD_FRAMES, runs[:, 0])
+        last = np.minimum(places[:, 2] + _NEIGHBOURHOOD_FRAMES, runs[:, 1] - 1)
+        first_word, end_word = self.words_between(first, last)
+        phones = self._phone_frames.searchsorted(last, "right") - self._phone_frames.searchsorted(first)
+        return (first_word < end_word) | (phones >= _FEWEST_PHONES_AROUND)
+
     def as_words(self, places: Integers) -> Integers:
         """Places that run from phone to phone, moved to the words of the best path that fill them, if any do."""
         firsts, lasts = self._word_frames
@@ -91,7 +108,8 @@ class Candidates:
         """Those that are not in music or noise, with how unsure the model is around each."""
         _, rivals, pieces = uncertainty(shelf.frames, shelf.runs, self.places, _NEIGHBOURHOOD_FRAMES).T
         around = {"log rivals around": np.log((rivals + 0.01) / (pieces + 1))}
-        return Candidates(self.places, self.evidence | around).take(np.flatnonzero(pieces >= _LEAST_PIECES_AROUND))
+        spoken = (pieces >= _LEAST_PIECES_AROUND) & shelf.is_spoken_around(self.places)
+        return Candidates(self.places, self.evidence | around).take(np.flatnonzero(spoken))
 
 
 def open_shelves(segments: list[Segment], pieces: Sequence[str] = ()) -> list[Shelf]:

@@ -94,10 +94,13 @@ def weigh(shelf: Shelf, places: Integers, pronunciations: Sequence[Phones]) -> d
     }
 
 
+def pace(places: Integers, pronunciations: Sequence[Phones]) -> dict[str, Floats]:
+    return {"log frames a phone": np.log((places[:, 2] - places[:, 1] + 2) / min(map(len, pronunciations)))}
+
+
 def find_sounds(shelf: Shelf, pronunciations: Sequence[Phones]) -> Candidates:
     """One candidate for each occurrence, judged by phones alone."""
     places = np.vstack([detect(shelf, phones, ALONE) for phones in pronunciations])
     evidence = weigh(shelf, places, pronunciations)
-    pace = (places[:, 2] - places[:, 1] + 2) / min(len(phones) for phones in pronunciations)
-    found = Candidates(places, evidence | {"log frames a phone": np.log(pace)})
+    found = Candidates(places, evidence | pace(places, pronunciations))
     return found.take(unrivalled(places, evidence["log phones"])).in_speech(shelf)
