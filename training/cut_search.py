@@ -50,7 +50,7 @@ def search_cuts(index: Path, chosen: list[cuts.Cut], aligned: list[Aligned], aud
         return Judged(np.array(scores), np.array(right, bool), max(1, timeline.count(ipa) - 1, sum(right)))
 
     clips = [(Clip("", Path()), [Window(0, (sound[None],))]) for sound in cuts.audio_of(chosen, audio)]
-    return list(map(judge, chosen, hear_clips(load_ear(IndexOptions(), catalogue.code_weights()), clips)))
+    return list(map(judge, chosen, hear_clips(load_ear(IndexOptions(), catalogue.code_weights()), clips), strict=True))
 
 
 def precision_and_recall(searches: list[Judged], threshold: float) -> tuple[float, float]:

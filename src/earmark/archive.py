@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from earmark.errors import EarmarkError, QueryError
 from earmark.indexing.discovery import absolute, within
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from earmark.search.searcher import Searcher
 
 PathLike = str | os.PathLike[str]
-Found = TypeVar("Found", bound=Hit)
 
 _REPEAT_SECONDS, _PHRASE_SECONDS, _SHORTEST_REPEAT_SECONDS = 1.5, 0.8, 0.7
 
@@ -61,7 +60,7 @@ class Archive:
 
     def search(
         self, terms: Iterable[str], *paths: PathLike, min_score: float | None = None, **reading: Unpack[ReadingOptions]
-    ) -> "Search[Hit]":
+    ) -> Search[Hit]:
         """Find many terms at once, on all cores, and learn what was searched."""
         _check_score(min_score)
         requests = list(map(Reading(**reading).read, [terms] if isinstance(terms, str) else terms))
@@ -91,7 +90,7 @@ class Archive:
         top: int | None = None,
         min_score: float | None = None,
         progress: Callable[[Progress], None] | None = None,
-    ) -> "Search[Likeness]":
+    ) -> Search[Likeness]:
         """As `search`, for spoken examples. Each clip is its own query, unless they are takes to pool `together`."""
         from earmark.search.scoring import LikeOptions  # noqa: PLC0415 - `add` and `status` do without Numba
 
@@ -129,7 +128,7 @@ class Archive:
     def _options(self, progress: Callable[[Progress], None] | None, workers: int | None = None) -> IndexOptions:
         return IndexOptions(self._model, workers, progress or (lambda _: None))
 
-    def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> "list[Example]":
+    def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> list[Example]:
         """A clip of an indexed recording is taken from the index, and needs neither the model nor the file."""
         from earmark.search.examples import cut_example  # noqa: PLC0415 - `add` and `status` do without Numba
 
@@ -148,7 +147,7 @@ class Archive:
             hearings |= dict(zip(new, hear_clips(ear, sounds), strict=True))
         return [cut_example(hearings[clip]) for clip in clips]
 
-    def _searcher(self, paths: Sequence[PathLike]) -> "Searcher":
+    def _searcher(self, paths: Sequence[PathLike]) -> Searcher:
         from earmark.search.searcher import Searcher  # noqa: PLC0415 - `add` and `status` do without Numba
 
         snapshot = self._catalogue.snapshot(_under(paths))
@@ -158,10 +157,10 @@ class Archive:
         return Searcher(snapshot)
 
 
-class Search(Generic[Found]):
+class Search[Found: Hit]:
     """Iterate for each query's candidates in turn, accepted or not."""
 
-    def __init__(self, searcher: "Searcher", run: Callable[[], Iterator[list[Found]]]) -> None:
+    def __init__(self, searcher: Searcher, run: Callable[[], Iterator[list[Found]]]) -> None:
         self._searcher = searcher
         self._run = run
 

@@ -56,6 +56,6 @@ class Lattice:
         """Each step's likeliest symbol."""
         return self.symbols[self.offsets[:-1]]
 
-    def steps(self, first: int, end: int) -> "Lattice":
+    def steps(self, first: int, end: int) -> Lattice:
         entries = slice(self.offsets[first], self.offsets[end])
         return Lattice(self.counts[first:end], self.symbols[entries], self.costs[entries])

@@ -50,7 +50,7 @@ class Streams:
     def __len__(self) -> int:
         return len(self.levels)
 
-    def frames(self, first: int, end: int) -> "Streams":
+    def frames(self, first: int, end: int) -> Streams:
         phones = self.phones.steps(first * SLOTS_PER_FRAME, end * SLOTS_PER_FRAME)
         return Streams(self.pieces.steps(first, end), phones, self.codes[first:end], self.levels[first:end])
 

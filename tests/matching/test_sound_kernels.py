@@ -94,7 +94,7 @@ def test_the_phone_sum_adds_up_every_path_and_every_alignment():
 
         expected = sum(
             POSTERIORS[lattice.costs[list(path)]].prod() * rest(lattice.symbols[list(path)].tolist(), 0, False)
-            for path in product(*map(range, lattice.offsets, lattice.offsets[1:]))
+            for path in product(*map(range, lattice.offsets[:-1], lattice.offsets[1:], strict=True))
         )
         ((log_sum, _),) = phone_sums(lattice, weights, phones, np.array([[0, 3, 0, 0, 3, 4]]))
         assert np.exp(log_sum) == pytest.approx(expected)

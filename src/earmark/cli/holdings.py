@@ -73,7 +73,7 @@ def status(
         output.print_entries(held.entries, everything=everything)
 
 
-def refresh(archive: "Archive", paths: list[Path], workers: int | None = None) -> bool:
+def refresh(archive: Archive, paths: list[Path], workers: int | None = None) -> bool:
     """Whether there was anything to do."""
     with ProgressDisplay(archive.index) as display:
         changed = archive.add(*paths, workers=workers, progress=display.show)

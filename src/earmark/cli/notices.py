@@ -70,7 +70,7 @@ class Tally:
         return hits
 
 
-def explain_search(search: "Search[Any]", tally: Tally, *, weak_shown: bool, in_english: bool) -> None:
+def explain_search(search: Search[Any], tally: Tally, *, weak_shown: bool, in_english: bool) -> None:
     """Silent when every term was found and every file was searched."""
     status = search.status
     if tally.missed or status.count(State.FAILED) or status.count(State.PENDING):

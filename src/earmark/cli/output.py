@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from earmark.records import Entry, Hit, Likeness, Repeat, State, Word
 
@@ -18,8 +17,6 @@ _LINE_PAUSE_SECONDS = 0.4
 _LINE_LETTERS = 90
 # A file's name must not be able to drive the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
-
-Timed = TypeVar("Timed", Hit, Word, Repeat)
 
 
 def shown(path: Path) -> str:
@@ -118,7 +115,7 @@ def print_entries(entries: Sequence[Entry], *, everything: bool) -> None:
             )
 
 
-def _under_headings(records: Sequence[Timed]) -> Iterator[list[Timed]]:
+def _under_headings[Timed: (Hit, Word, Repeat)](records: Sequence[Timed]) -> Iterator[list[Timed]]:
     """Prints each file's name, and then yields its records by time."""
     by_file = defaultdict(list)
     for record in records:
@@ -128,7 +125,7 @@ def _under_headings(records: Sequence[Timed]) -> Iterator[list[Timed]]:
         yield sorted(by_file[file], key=lambda record: record.start)
 
 
-def _has_several_sources(records: Sequence[Timed]) -> bool:
+def _has_several_sources(records: Sequence[Hit | Word | Repeat]) -> bool:
     return any(record.track or record.channel is not None for record in records)
 
 

@@ -49,7 +49,7 @@ class ProgressDisplay(ExitStack):
             self._logged = now
             say(f"{progress.step}: {progress.done / progress.total:.0%}, {left}")
 
-    def _start_bar(self, title: str) -> "rich.progress.Progress":
+    def _start_bar(self, title: str) -> rich.progress.Progress:
         from rich import console, progress  # noqa: PLC0415 - a search that indexes nothing should not pay for it
 
         columns = (progress.TextColumn("{task.description}", markup=False), progress.BarColumn())

@@ -28,7 +28,7 @@ class _Report:
     count: bool
     json: bool
 
-    def show(self, search: "Search[Any]", *, several: bool, sections: bool = False, in_english: bool = False) -> int:
+    def show(self, search: Search[Any], *, several: bool, sections: bool = False, in_english: bool = False) -> int:
         """Prints the hits, and what an empty answer means. Returns the exit status."""
         tally = notices.Tally()
         shown = ([hit for hit in tally.add(hits) if hit.accepted or self.weak] for hits in search)

@@ -103,7 +103,7 @@ def _readings(value: int, kind: str) -> list[str]:
 
 
 @cache
-def _engine() -> "RbnfEngine":
+def _engine() -> RbnfEngine:
     from unicode_rbnf import RbnfEngine  # noqa: PLC0415 - most terms have no digits, and start-up time counts
 
     return RbnfEngine.for_language("en")

@@ -51,7 +51,7 @@ class Matches:
     boxes: Integers
     """As `warp` gives them: (first row, end row) of the example, the same of the shelf's speech, and the gain."""
 
-    def take(self, rows: Integers) -> "Matches":
+    def take(self, rows: Integers) -> Matches:
         return Matches(self.shelf, self.found.take(rows), self.boxes[rows])
 
 

@@ -103,7 +103,7 @@ def _match(joined: _Joined, least_rows: int) -> list[_Pair]:
         local = matches[mine] - np.array([0, 0, start, start, 0])
         scores[mine] = network.probability(weigh_matches(shelf, speech, local).evidence)
     kept = scores >= SECTION_THRESHOLD
-    return list(map(_Pair, *matches[kept, :4].T.tolist(), scores[kept].tolist()))
+    return list(map(_Pair, *matches[kept, :4].T.tolist(), scores[kept].tolist(), strict=True))
 
 
 def _join(matches: list[_Pair], joined: _Joined) -> list[_Pair]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,9 +22,8 @@ from earmark.search.shelf import Shelf, open_shelves
 from earmark.store.catalogue import Snapshot
 from earmark.store.segment import Extent, Segment
 
-Asked = TypeVar("Asked")
-Found = TypeVar("Found", bound=Hit)
-Timed = TypeVar("Timed", bound=Hit | Word | Repeat)
+# A slow reader of a long list of terms holds no more than this many answers in memory.
+_ANSWERS_AHEAD = 64
 
 
 class Searcher:
@@ -119,7 +117,9 @@ class Searcher:
     def _files_of(self, extent: Extent) -> list[tuple[int, Path]]:
         return self._files[extent.recording]
 
-    def _hits(self, record: type[Found], query: str, sightings: list[Sighting], least: float) -> list[Found]:
+    def _hits[Found: Hit](
+        self, record: type[Found], query: str, sightings: list[Sighting], least: float
+    ) -> list[Found]:
         return self._in_order(
             (rank, record(query, file, *extent.source, start, end, score, score >= least, *details))
             for extent, start, end, score, _, details in sightings
@@ -127,13 +127,13 @@ class Searcher:
         )
 
     @staticmethod
-    def _in_order(rows: Iterable[tuple[int, Timed]]) -> list[Timed]:
+    def _in_order[Timed: Hit | Word | Repeat](rows: Iterable[tuple[int, Timed]]) -> list[Timed]:
         return [record for _, record in sorted(rows, key=lambda row: (row[0], row[1].start))]
 
 
-def _on_all_cores(answer: Callable[[Asked], list[Found]], queries: Sequence[Asked]) -> Iterator[list[Found]]:
+def _on_all_cores[Asked, Answer](answer: Callable[[Asked], Answer], queries: Sequence[Asked]) -> Iterator[Answer]:
     pool = ThreadPoolExecutor(usable_cores())
     try:
-        yield from pool.map(answer, queries)
+        yield from pool.map(answer, queries, buffersize=_ANSWERS_AHEAD)
     finally:
         pool.shutdown(cancel_futures=True)

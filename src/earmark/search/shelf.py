@@ -101,10 +101,10 @@ class Candidates:
     evidence: dict[str, Floats]
     """It depends on the query and the audio near each place, and on nothing else."""
 
-    def take(self, rows: Integers) -> "Candidates":
+    def take(self, rows: Integers) -> Candidates:
         return Candidates(self.places[rows], {name: values[rows] for name, values in self.evidence.items()})
 
-    def in_speech(self, shelf: Shelf) -> "Candidates":
+    def in_speech(self, shelf: Shelf) -> Candidates:
         """Those that are not in music or noise, with how unsure the model is around each."""
         _, rivals, pieces = uncertainty(shelf.frames, shelf.runs, self.places, _NEIGHBOURHOOD_FRAMES).T
         around = {"log rivals around": np.log((rivals + 0.01) / (pieces + 1))}

@@ -23,7 +23,7 @@ class Speech:
     phones: Phones
     phone_rows: Integers
 
-    def rows(self, first: int, end: int) -> "Speech":
+    def rows(self, first: int, end: int) -> Speech:
         low, high = self.phone_rows.searchsorted([first, end])
         rows, stretches = slice(first, end), np.array([[0, end - first]])
         return Speech(

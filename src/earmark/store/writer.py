@@ -38,7 +38,7 @@ class Part:
 
 
 @contextmanager
-def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Iterator["Writer"]:
+def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Iterator[Writer]:
     """There is one writer at a time; a second waits here."""
     lock = FileLock(catalogue.folder / "writer.lock")
     try:
