@@ -71,7 +71,7 @@ def unit_precision(language: str, reference: Reference, terms: list[str], *, seg
 def in_language(language: str) -> list[object]:
     """Each term is searched for in that language's recording."""
     reference = Reference([clip for clip in corpus.clips("train-languages") if clip.label == language])
-    words = [term for term in reference.places if " " not in term and len(term) >= FEWEST_LETTERS and term.isalpha()]
+    words = [term for term in reference.places if len(term) >= FEWEST_LETTERS and all(map(str.islower, term))]
     terms = np.random.default_rng(0).choice(words, TERMS, replace=False).tolist()
     recording, rows = references("train-languages") / "audio" / f"{language}.opus", []
     for term, hits in zip(

@@ -108,8 +108,15 @@ def voices() -> Rows:
     yield ["`voices`: 2 s, by other speakers", *search("voices", indexed("voices"))]
 
 
+def loudest_second(sound: np.ndarray) -> np.ndarray:
+    """Some examples begin with a click and a pause, so their first second has no speech."""
+    totals = np.pad(np.abs(sound), (1, SAMPLE_RATE)).cumsum(dtype=np.float64)
+    start = (totals[SAMPLE_RATE:] - totals[:-SAMPLE_RATE]).argmax()
+    return sound[start : start + SAMPLE_RATE]
+
+
 def sections() -> Rows:
-    yield ["`voices`: the first 1 s", *search("voices", indexed("voices"), lambda sound: sound[:SAMPLE_RATE])]
+    yield ["`voices`: the loudest 1 s", *search("voices", indexed("voices"), loudest_second)]
     swapped = search("voices", indexed("voices"), lambda sound: np.roll(sound, len(sound) // 2), partial=True)
     yield ["`voices`: two 1 s sections, swapped and joined, `--partial`", *swapped]
 

@@ -93,7 +93,7 @@ def calibrated_hits(found: dict[str, list[Candidate]], reference: Reference, sec
     speakers = np.unique([corpus.speaker(Path(one[0])) for _, one in rows], return_inverse=True)[1]
     scores = np.empty(len(rows))
     for half in (speakers % 2 == 0, speakers % 2 == 1):
-        model = LogisticRegression(C=10, max_iter=2000).fit(evidence[~half], right[~half] != 0)
+        model = LogisticRegression(alpha=0.1, max_iter=2000).fit(evidence[~half], right[~half] != 0)
         scores[half] = model.predict_proba(evidence[half])[:, 1]
     by_term = dict(zip(found, np.split(scores, np.cumsum([len(some) for some in found.values()])[:-1]), strict=True))
     settings = []
