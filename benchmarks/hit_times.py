@@ -15,11 +15,12 @@ WORDS = 200
 TOLERANCE_SECONDS = 0.2
 
 
-def trim(samples: np.ndarray) -> np.ndarray:
-    """From the first 10 ms that is within 35 dB of the loudest, to the last."""
+def trim(samples: np.ndarray, longest_pause_seconds: float = np.inf) -> np.ndarray:
+    """From the first 10 ms that is within 35 dB of the loudest, to the last before any longer pause."""
     power = np.square(samples[: len(samples) // 160 * 160]).reshape(-1, 160).mean(axis=1)
     loud = np.flatnonzero(power > power.max() * 10**-3.5)
-    return samples[loud[0] * 160 : (loud[-1] + 1) * 160]
+    last = loud[(np.diff(loud, append=np.inf) >= 100 * longest_pause_seconds).argmax()]
+    return samples[loud[0] * 160 : (last + 1) * 160]
 
 
 def plant(random: np.random.Generator) -> tuple[np.ndarray, dict[str, tuple[float, float]]]:
@@ -32,7 +33,8 @@ def plant(random: np.random.Generator) -> tuple[np.ndarray, dict[str, tuple[floa
     parts, truth = [], {}
     for number, (term, clip) in enumerate(zip(terms.tolist(), clips, strict=True)):
         sentence = trim(audio[clip.file][round(clip.start * SAMPLE_RATE) : round(clip.end * SAMPLE_RATE)])
-        word = trim(speak(f"{term}.", VOICES[number % len(VOICES)]))
+        # After a lone word, Piper sometimes pauses and then makes another sound.
+        word = trim(speak(f"{term}.", VOICES[number % len(VOICES)]), longest_pause_seconds=0.3)
         before, after = (np.zeros(random.integers(SAMPLE_RATE // 2)) for _ in range(2))
         start = (sum(map(len, parts)) + len(sentence) + len(before)) / SAMPLE_RATE
         truth[term] = (start, start + len(word) / SAMPLE_RATE)

@@ -65,6 +65,14 @@ def test_words_at_the_very_start_and_end_are_found(archive, tmp_path):
     assert last.end == pytest.approx(archive.status().seconds, abs=0.2)
 
 
+def test_a_hit_ends_with_its_word_in_steady_noise(archive, tmp_path):
+    loud = np.flatnonzero(np.abs(greeting()) > 0.02)
+    speech = join(silence(1), greeting()[: loud[-1]], silence(3))
+    archive.add(write(tmp_path / "a.wav", speech + hiss(len(speech) / RATE, greeting().std() / 4)))
+    (hit,) = archive.find("archive")
+    assert hit.end == pytest.approx(1 + loud[-1] / RATE, abs=0.2)
+
+
 def test_a_clip_of_a_third_of_a_second_is_found(archive, tmp_path):
     start = np.flatnonzero(np.abs(welcome()) > 0.02)[0] / RATE
     archive.add(
