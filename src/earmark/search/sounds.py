@@ -28,7 +28,7 @@ class Reach:
     less: float
 
 
-BESIDE_SPELLING, ALONE = Reach(0.55, 5), Reach(0.75, 4)
+BESIDE_SPELLING, ALONE = Reach(0.55, 5), Reach(0.75, 1)
 
 
 @cache
