@@ -90,8 +90,7 @@ def least_gain(rows: int | Integers) -> Floats:
 
 def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int = 0) -> Matches:
     """One for each occurrence. The `at_least` nearest places are among them however far they are."""
-    # Sections are calibrated together with repeats, whose codes come from the index and have no sureness.
-    speech = replace(example.speech, codes=example.speech.codes[:, :4].copy()) if partial else example.speech
+    speech = _without_sureness(example) if partial else example.speech
     rows = len(speech.codes)
     least = LEAST_SECTION_GAIN if partial else float(least_gain(rows))
     rules = Rules(_ANY_GAIN if at_least else float(least), min(rows, SECTION_FRAMES) * partial)
@@ -109,6 +108,23 @@ def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int
         found.evidence["has sureness"] = np.full(len(matches), float(speech.codes.shape[1] > 4))
         found = replace(found, places=shelf.places_of(_without_margins(speech, matches[:, 2:4])))
     return Matches(shelf, found, matches)
+
+
+def weigh_parts(sections: Matches, example: Example) -> tuple[Candidates, Integers]:
+    """Each stretch of the shortest length within the sections, and the number of the section that it is in."""
+    speech, shelf = _without_sureness(example), sections.shelf
+    counts = (sections.boxes[:, 1] - sections.boxes[:, 0] - SECTION_FRAMES + 1).clip(0)
+    owners = np.arange(len(counts)).repeat(counts)
+    boxes = sections.boxes[owners, :4]
+    boxes[:, 0] += np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+    boxes[:, 1] = boxes[:, 0] + SECTION_FRAMES
+    matches = warp(speech.codes, shelf.speech.codes, np.ascontiguousarray(boxes), Rules(_ANY_GAIN, best_only=True))
+    return weigh_matches(shelf, speech, matches), owners
+
+
+def _without_sureness(example: Example) -> Speech:
+    """Sections are calibrated together with repeats, whose codes come from the index and have no sureness."""
+    return replace(example.speech, codes=example.speech.codes[:, :4].copy())
 
 
 def _without_margins(example: Speech, columns: Integers) -> Integers:

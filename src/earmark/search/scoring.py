@@ -11,7 +11,7 @@ from earmark.query.graph import Query
 from earmark.search.calibration import load_network
 from earmark.search.candidates import find_candidates
 from earmark.search.echoes import Sighting
-from earmark.search.examples import Example, find_example
+from earmark.search.examples import Example, find_example, weigh_parts
 from earmark.search.feedback import with_feedback
 from earmark.search.homophones import settle_homophones
 from earmark.search.shelf import Shelf
@@ -60,6 +60,10 @@ def score_takes(shelves: list[Shelf], hours: float, takes: list[Example], option
         evidence = [some.found.evidence for some in matched] if options.partial else with_feedback(matched, hours)
         for scored, some, its in zip(by_shelf, matched, evidence, strict=True):
             odds = network.log_odds(its)
+            if options.partial:
+                # The network asks whether all of a section is right, but one that runs on past a match is still a hit.
+                parts, owners = weigh_parts(some, take)
+                np.maximum.at(odds, owners, network.log_odds(parts.evidence))
             scored.append((some.found.places, odds, take.seconds(some.boxes[:, :2]), np.full(len(odds), number)))
     least = 0 if options.top else LEAST_SCORE
     return [seen for shelf, scored in zip(shelves, by_shelf, strict=True) for seen in _pool(shelf, scored, least)]
