@@ -21,6 +21,10 @@ def accepts(term, spoken):
         ("Straße Łódź", ["strasse lodz"]),
         ("O\u2019Brien", ["o'brien", "obrien"]),
         ("dont", ["don't"]),
+        ("colour", ["colour", "color"]),
+        ("Labor Organization", ["labour organisation", "labor organisation"]),
+        ("grey centres travelled", ["gray centers traveled"]),
+        ("pediatric defense program", ["paediatric defence programme"]),
         ("\u201ce-mail,\u201d", ["email", "e mail"]),
         ("Mr. Smith", ["mister smith", "mr smith"]),
         ("mister", ["mr"]),
@@ -66,7 +70,17 @@ def test_a_term_has_its_spoken_forms(term, spoken):
 
 @pytest.mark.parametrize(
     ("term", "spoken"),
-    [("roam", "roaming"), ("we'll", "well"), ("well", "we'll"), ("1995", "nineteen ninety"), ("gen", "general")],
+    [
+        ("roam", "roaming"),
+        ("we'll", "well"),
+        ("well", "we'll"),
+        ("1995", "nineteen ninety"),
+        ("gen", "general"),
+        ("four", "for"),
+        ("morning", "mourning"),
+        ("refilled", "refiled"),
+        ("voter", "votre"),
+    ],
 )
 def test_other_words_are_not_forms(term, spoken):
     assert not accepts(term, spoken)

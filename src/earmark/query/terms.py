@@ -9,6 +9,7 @@ from earmark.errors import QueryError
 from earmark.query import numbers
 from earmark.query.lexicon import zipf
 from earmark.query.numbers import combine
+from earmark.query.regional import other_spellings
 
 MAX_CHARACTERS = 500
 
@@ -185,8 +186,8 @@ def _day_of_month(token: re.Match[str], previous: re.Match[str] | None) -> list[
 
 
 def _spellings(word: str) -> list[str]:
-    """The word; with and without an apostrophe, unless that makes another word; and letter by letter."""
-    spellings = [word]
+    """In each spelling; with and without an apostrophe, unless that makes another word; and letter by letter."""
+    spellings = [word, *other_spellings(word)]
     if "'" in word:
         bare = word.replace("'", "")
         spellings += [bare] if zipf([bare])[0] < _COMMON_ZIPF else []
