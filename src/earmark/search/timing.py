@@ -21,7 +21,7 @@ def word_spans(shelf: Shelf, places: Integers) -> Floats:
 
     def levels_at(offsets: Integers) -> Integers:
         frames = (lasts[:, None] + offsets).clip(shelf.runs[runs, :1], run_ends[:, None] - 1)
-        return shelf.segment.streams.levels[frames].astype(np.int64)
+        return np.asarray(shelf.segment.streams.levels[frames], np.int64)
 
     levels = levels_at(np.arange(-2, _LONGEST_TAIL_FRAMES + 1))
     faded = levels[:, :5].max(axis=1) - _FADE_DECIBELS
