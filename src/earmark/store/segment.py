@@ -4,7 +4,7 @@ import json
 import mmap
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -46,15 +46,11 @@ class Segment:
 
 def write_segment(path: Path, runs: Sequence[tuple[str, Run]]) -> int:
     """Write and sync the runs, each with its recording's fingerprint. Returns the file's checksum."""
-    body, arrays = bytearray(), {}
-    for name, array in Streams.concatenate([run.streams for _, run in runs]).arrays().items():
-        arrays[name] = [array.dtype.str, len(body), len(array)]
-        body += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
-    rows = [[recording, *run.source, run.start_frame, len(run.streams)] for recording, run in runs]
-    header = json.dumps({"arrays": arrays, "runs": rows}).encode()
-    body += header + len(header).to_bytes(8, "little")
+    checksum = 0
     with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
-        file.write(body)
+        for chunk in _chunks(runs):
+            file.write(chunk)
+            checksum = zlib.crc32(chunk, checksum)
         file.flush()
         os.fsync(file.fileno())
     if os.name == "posix":  # elsewhere a folder cannot be opened, and needs no sync
@@ -63,7 +59,21 @@ def write_segment(path: Path, runs: Sequence[tuple[str, Run]]) -> int:
             os.fsync(folder)
         finally:
             os.close(folder)
-    return zlib.crc32(body)
+    return checksum
+
+
+def _chunks(runs: Sequence[tuple[str, Run]]) -> Iterator[bytes]:
+    """A run at a time, so that a merge holds no copy of the segments that it reads."""
+    parts, arrays, offset = [run.streams.arrays() for _, run in runs], {}, 0
+    for name, first in parts[0].items():
+        count = sum(len(part[name]) for part in parts)
+        arrays[name] = [first.dtype.str, offset, count]
+        yield from (part[name].astype(first.dtype, casting="safe").tobytes() for part in parts)
+        yield (padding := bytes(-count * first.itemsize % _ALIGNMENT))
+        offset += count * first.itemsize + len(padding)
+    rows = [[recording, *run.source, run.start_frame, len(run.streams)] for recording, run in runs]
+    header = json.dumps({"arrays": arrays, "runs": rows}).encode()
+    yield header + len(header).to_bytes(8, "little")
 
 
 def read_segment(path: Path, checksum: int) -> Segment:
