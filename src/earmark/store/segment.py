@@ -68,7 +68,7 @@ def _chunks(runs: Sequence[tuple[str, Run]]) -> Iterator[bytes]:
     for name, first in parts[0].items():
         count = sum(len(part[name]) for part in parts)
         arrays[name] = [first.dtype.str, offset, count]
-        yield from (part[name].astype(first.dtype, casting="safe").tobytes() for part in parts)
+        yield from (part[name].astype(first.dtype, casting="safe", copy=False).tobytes() for part in parts)
         yield (padding := bytes(-count * first.itemsize % _ALIGNMENT))
         offset += count * first.itemsize + len(padding)
     rows = [[recording, *run.source, run.start_frame, len(run.streams)] for recording, run in runs]
