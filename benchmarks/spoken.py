@@ -109,7 +109,7 @@ def voices() -> Rows:
 
 
 def loudest_second(sound: np.ndarray) -> np.ndarray:
-    """Some examples begin with a click and a pause, so their first second has no speech."""
+    """An example's first second may hold too little speech to search for."""
     totals = np.pad(np.abs(sound), (1, SAMPLE_RATE)).cumsum(dtype=np.float64)
     start = (totals[SAMPLE_RATE:] - totals[:-SAMPLE_RATE]).argmax()
     return sound[start : start + SAMPLE_RATE]
