@@ -93,7 +93,7 @@ def test_weaker_candidates_are_mentioned_and_shown_on_request(samples):
         (["find", "--ipa", "7"], "'7' is not an IPA symbol"),
         (["find", "word", "--lexicon", "nowhere"], "nowhere: cannot be read"),
         (["like", "a.wav@2-1"], "must end after it starts"),
-        (["find", "a|b"], "| is reserved"),
+        (["find", "a|"], "| needs a term"),
         (["find", "word", "nowhere"], "nowhere: no such file or folder"),
         (["find", "-f", "nowhere"], "nowhere: cannot be read"),
         (["find", "word"], "no recordings are indexed there"),

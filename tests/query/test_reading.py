@@ -65,7 +65,9 @@ def test_a_lexicon_applies_inside_a_phrase_in_any_case():
         ("a", {"ipa": True}, "from 2 to"),
         ("ʃé", {"xsampa": True}, "not an X-SAMPA symbol"),
         ("ab", {"ipa": True, "language": "de"}, "choose one"),
-        ("a|b", {"language": "de"}, "reserved"),
+        ("ab*", {"language": "de"}, "for English spelling"),
+        ("ab|", {}, "a term on each side"),
+        ("|".join(map(str, range(101))), {}, "100 alternatives"),
     ],
 )
 def test_a_term_with_no_sound_is_refused(text, options, cause):

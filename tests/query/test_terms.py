@@ -89,8 +89,9 @@ def test_other_words_are_not_forms(term, spoken):
 @pytest.mark.parametrize(
     ("term", "cause"),
     [
-        ("colour|hue", r"\| is reserved"),
-        ("photo*", r"\* is reserved"),
+        ("pho*to", "rest of a word"),
+        ("p*", "rest of a word"),
+        ("19*", "rest of a word"),
         ("東京", "cannot pronounce '東'"),
         ("Москва", "Latin letters"),
         ("ok 👍", "cannot pronounce"),

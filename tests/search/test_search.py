@@ -37,10 +37,29 @@ def test_a_name_is_found_though_the_model_spells_it_otherwise(talks, term):
     assert talks.find(term)
 
 
-@pytest.mark.parametrize("term", ["東京", "a|b", "roam*", "...", ""])
+@pytest.mark.parametrize("term", ["東京", "a|", "*ing", "...", ""])
 def test_a_term_that_cannot_be_spoken_is_an_error(talks, term):
     with pytest.raises(QueryError):
         talks.find(term)
+
+
+@pytest.mark.parametrize(
+    ("term", "stem", "heard"),
+    [
+        ("Cambridge | roaming|elephant", False, ["cambridge", "roaming"]),
+        ("Cambridge|cambridge", False, ["cambridge"]),
+        ("project*", False, ["projector"]),
+        ("projector*", False, ["projector"]),
+        ("Kawa*", False, ["kawahara", "kawahara's"]),
+        ("sli* proj*", False, ["slide projector"]),
+        ("bridge*", False, []),
+        ("roam", True, ["roaming"]),
+        ("ignoring", True, ["ignore"]),
+        ("sliding projectors", True, ["slide projector"]),
+    ],
+)
+def test_alternatives_prefixes_and_stems_widen_a_term(talks, term, stem, heard):
+    assert [hit.text[slice(*hit.highlight)] for hit in talks.find(term, stem=stem)] == heard
 
 
 def test_each_occurrence_gives_one_hit(archive, tmp_path):

@@ -53,6 +53,7 @@ def find(  # noqa: PLR0913 - one parameter for each option
     term_files: Annotated[
         list[Path] | None, Option("-f", "--file", metavar="FILE", help="Terms, one a line; - is stdin.")
     ] = None,
+    stem: Annotated[bool, Option("--stem", help="Find the other forms of each word, too.")] = False,
     sounds_like: Annotated[bool, Option("--sounds-like", help="Find whatever sounds the same, too.")] = False,
     ipa: Annotated[bool, Option("--ipa", help="The terms are pronunciations in IPA.")] = False,
     xsampa: Annotated[bool, Option("--xsampa", help="The terms are pronunciations in X-SAMPA.")] = False,
@@ -71,7 +72,7 @@ def find(  # noqa: PLR0913 - one parameter for each option
     """Find a word, name or phrase in the index, or just in PATH, which is indexed first if need be."""
     from earmark.query.reading import Reading, ReadingOptions  # noqa: PLC0415 - `--help` does without NumPy
 
-    options = ReadingOptions(sounds_like=sounds_like, ipa=ipa, xsampa=xsampa, language=language)
+    options = ReadingOptions(stem=stem, sounds_like=sounds_like, ipa=ipa, xsampa=xsampa, language=language)
     options["lexicon"] = read_lexicon(lexicon, Reading(**options).entry_phones) if lexicon else None
     reading = Reading(**options)
     arguments = list(arguments or [])

@@ -73,11 +73,12 @@ def find_openings(frames: Frames, graph: LetterGraph, bits: Integers, least: flo
 
 
 def node_bits(graph: LetterGraph) -> Integers:
-    """The nodes that are fewest letters from the start get the bits."""
+    """The nodes that are fewest letters from the start get the bits. What follows a prefix is not checked."""
     depths = [0] + [len(graph.final)] * (len(graph.final) - 1)
     for source, target in zip(graph.sources.tolist(), graph.targets.tolist(), strict=True):
         depths[target] = min(depths[target], depths[source] + 1)
-    return np.argsort(depths, kind="stable").argsort().clip(max=_BEYOND)
+    bits = np.argsort(depths, kind="stable").argsort().clip(max=_BEYOND)
+    return np.where(graph.insert.any(axis=1), _BEYOND, bits)
 
 
 @njit()

@@ -11,7 +11,7 @@ from earmark.phones import Phones
 from earmark.query.pronunciation import pronounce_forms
 from earmark.query.terms import Term
 from earmark.records import WEIGHTS
-from earmark.spelling import ALPHABET, LetterGraph
+from earmark.spelling import ALPHABET, SPACE, LetterGraph
 
 _ENDINGS = ("", "'s", "'")
 _FORMS_LISTED = 12
@@ -29,13 +29,16 @@ class Query:
 
 
 def compile_term(term: Term) -> Query:
-    arcs, finals = _arcs(((" ",), *term.slots, _ENDINGS))
+    endings = [] if len(term.slots) - 1 in term.open_slots else [_ENDINGS]
+    arcs, slot_ends, finals = _arcs(((" ",), *term.slots, *endings))
     sources, targets, letters = np.array(sorted(arcs), np.int64).T.copy()
     final = np.zeros(targets.max() + 1)
     final[finals] = 1
 
     same = np.eye(len(ALPHABET) + 1)[letters]
     exact = LetterGraph(sources, targets, final, same, np.zeros((len(final), len(ALPHABET))))
+    for slot in term.open_slots:
+        exact.insert[slot_ends[slot + 1]] = np.arange(len(ALPHABET)) != SPACE
 
     # A node's context is the letter on one arc into it and on one arc out of it; at either end it is a space.
     before, after = np.zeros((2, len(final)), np.int64)
@@ -49,9 +52,9 @@ def compile_term(term: Term) -> Query:
     return Query(term, forms, pronounce_forms(forms), exact, LetterGraph(sources, targets, final, replace, insert))
 
 
-def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]], list[int]]:
-    """Arcs as (source, target, letter), each leading to a higher node, and the final nodes."""
-    arcs, ends, last = set(), [0], 0
+def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]], list[int], list[int]]:
+    """Arcs as (source, target, letter), each leading to a higher node; each slot's last node; and the final nodes."""
+    arcs, lasts, ends, last = set(), [], [0], 0
     for slot in slots:
         nodes = {prefix: [last + node] for prefix, node in _inner_nodes(slot).items()}
         (last,) = max(nodes.values(), default=[last])
@@ -59,7 +62,8 @@ def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]
         for text, (node,) in [*nodes.items(), *((text, [last]) for text in slot if text)]:
             arcs |= {(source, node, ALPHABET.index(text[-1])) for source in nodes.get(text[:-1], ends)}
         ends = [last, *ends] if "" in slot else [last]
-    return list(arcs), ends
+        lasts.append(last)
+    return list(arcs), lasts, ends
 
 
 def _inner_nodes(slot: tuple[str, ...]) -> dict[str, int]:

@@ -21,6 +21,12 @@ def is_ordinary(words: ArrayLike) -> NDArray[np.bool_]:
     return _look_up(words, "ordinary") > 0
 
 
+def starting_with(prefix: str) -> list[str]:
+    known = _table()["words"]
+    first, end = known.searchsorted(np.array([prefix, f"{prefix}~"], WORD_TYPE))
+    return [word.decode() for word in known[first:end].tolist()]
+
+
 def _look_up(words: ArrayLike, column: str) -> NDArray[np.float64]:
     known, wanted = _table()["words"], np.asarray(words, WORD_TYPE)
     places = np.searchsorted(known, wanted).clip(max=len(known) - 1)

@@ -1,6 +1,6 @@
 """Decides how a typed query is searched for: by its spelling, by its sound, or both."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -13,6 +13,7 @@ from earmark.query.pronunciation import MOST_FORMS, pronounce_forms, pronounce_t
 from earmark.query.terms import Term, check_typed, parse_term, without_accents
 
 _MOST_PRONUNCIATIONS = 8
+_MOST_ALTERNATIVES = 100
 _FEWEST_PHONES, _MOST_PHONES = 2, 1000
 
 Lexicon = Mapping[str, str | Sequence[str]]
@@ -20,6 +21,7 @@ Lexicon = Mapping[str, str | Sequence[str]]
 
 
 class ReadingOptions(TypedDict, total=False):
+    stem: bool
     sounds_like: bool
     ipa: bool
     xsampa: bool
@@ -30,35 +32,55 @@ class ReadingOptions(TypedDict, total=False):
 @dataclass(frozen=True)
 class Request:
     text: str
-    term: Term | None
-    """To search for as it is spelled, with its usual sound as evidence."""
+    terms: list[Term]
+    """To search for as they are spelled, with their usual sound as evidence."""
     sounds: list[Phones]
     """To search for whatever their spelling."""
 
 
 @dataclass(frozen=True)
 class Reading:
+    stem: bool = False
     sounds_like: bool = False
     ipa: bool = False
     xsampa: bool = False
     language: str | None = None
     lexicon: Lexicon | None = None
 
-    def read(self, text: str) -> Request:
+    def read(self, text: str, aliases: Iterable[str] = ()) -> Request:
+        """The hits of its aliases, and of the alternatives in any of them, count as those of `text`."""
         if self.ipa + self.xsampa + self.is_foreign > 1:
             raise QueryError("--ipa, --xsampa and --language are different ways to give a term; choose one")
-        check_typed(text)
+        alternatives = []
+        for typed in (text, *aliases):
+            check_typed(typed)
+            parts = [part.strip() for part in typed.split("|")]
+            if len(parts) > 1 and not all(parts):
+                raise QueryError(f"{typed!r}: | needs a term on each side, as in colour|hue")
+            alternatives += parts
+        if len(alternatives) > _MOST_ALTERNATIVES:
+            raise QueryError(f"{text!r}: a term may have {_MOST_ALTERNATIVES} alternatives; give some as other terms")
+        each = list(map(self._read_one, dict.fromkeys(alternatives)))
+        return Request(
+            text, [term for one in each for term in one.terms], [sound for one in each for sound in one.sounds]
+        )
+
+    def _read_one(self, text: str) -> Request:
+        if (self.ipa or self.xsampa or self.is_foreign) and (self.stem or "*" in text):
+            raise QueryError(f"{text!r}: prefixes and stems are for English spelling, not for a search by sound")
         if self.ipa or self.xsampa:
             phones = from_ipa(xsampa_to_ipa(text) if self.xsampa else text, strict=True)
-            return Request(text, None, [_searchable(text, phones)])
+            return Request(text, [], [_searchable(text, phones)])
         listed = list(islice(self._listed(words_of(text), changed=False), _MOST_PRONUNCIATIONS)) if self.lexicon else []
         sounds = [_searchable(text, from_ipa(ipa)) for ipa in listed]
         if self.is_foreign:
-            return Request(text, None, sounds or [_searchable(text, self._pronounce(text))])
-        term = parse_term(text)
+            return Request(text, [], sounds or [_searchable(text, self._pronounce(text))])
+        term = parse_term(text, stem=self.stem)
+        if term.open_slots:
+            return Request(text, [term], [])
         if self.sounds_like:
             sounds += pronounce_forms(term.forms(MOST_FORMS))
-        return Request(text, term, sounds)
+        return Request(text, [term], sounds)
 
     @property
     def is_foreign(self) -> bool:

@@ -10,8 +10,10 @@ from earmark.query import numbers
 from earmark.query.lexicon import zipf
 from earmark.query.numbers import combine
 from earmark.query.regional import other_spellings
+from earmark.query.stems import other_forms
 
 MAX_CHARACTERS = 500
+_SHORTEST_PREFIX = 2
 
 # Letters that Unicode does not take apart into a base and an accent, and the many apostrophes, hyphens and slashes.
 _PLAIN = str.maketrans(
@@ -65,6 +67,7 @@ _TOKEN = re.compile(
     | (?P<minus>(?<!\S)-(?=\d))
     | (?P<number>{_AMOUNT})
     | (?P<initials>[a-z](?:\.[a-z])+\b)
+    | (?P<prefix>[a-z][a-z']*)\*(?![\w*])
     | (?P<word>[a-z]+(?:'[a-z]+)*)
     | (?P<symbol>[&%+@=\#°$£€¥])""",
     re.VERBOSE | re.ASCII,
@@ -77,16 +80,22 @@ class Term:
     """As it was typed."""
     slots: tuple[tuple[str, ...], ...]
     """A spoken form takes one string from each slot. The likeliest comes first."""
+    open_slots: frozenset[int] = frozenset()
+    """Those that hold prefixes, after which the word may go on."""
 
     def forms(self, most: int) -> list[str]:
         return ["".join(choice) for choice in islice(product(*self.slots), most)]
+
+    def has_form(self, text: str) -> bool:
+        ends = {0}
+        for slot in self.slots:
+            ends = {end + len(part) for end in ends for part in slot if text.startswith(part, end)}
+        return len(text) in ends
 
 
 def check_typed(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise QueryError(f"{text[:30]!r}...: a term may have {MAX_CHARACTERS} characters; search for a part of it")
-    if reserved := re.search(r"[|*]", unicodedata.normalize("NFKD", text)):
-        raise QueryError(f"{text!r}: {reserved[0]} is reserved; leave it out, and give each term with its own -e")
 
 
 def without_accents(text: str) -> str:
@@ -95,20 +104,27 @@ def without_accents(text: str) -> str:
     return "".join(letter for letter in letters if unicodedata.category(letter) not in {"Mn", "Cf"})
 
 
-def parse_term(text: str) -> Term:
-    """The result is the same in any letter case."""
+def parse_term(text: str, *, stem: bool = False) -> Term:
+    """The result is the same in any letter case. With `stem`, each word stands for its other forms too."""
     check_typed(text)
     plain = _simplify(text)
     slots: list[list[str]] = []
-    previous = None
+    open_slots, previous = set(), None
     for token in _TOKEN.finditer(plain):
         if previous:
             slots.append(_joint(previous, token))
-        slots.append(_readings(token, previous))
+        if len(token["prefix"] or "") >= _SHORTEST_PREFIX:
+            open_slots.add(len(slots))
+        readings = _readings(token, previous)
+        if stem and token["word"]:
+            readings[1:1] = [form for word in (token[0], *other_spellings(token[0])) for form in other_forms(word)]
+        slots.append(readings)
         previous = token
+    if plain.count("*") > len(open_slots):
+        raise QueryError(f"{text!r}: * stands for the rest of a word, after two letters or more, as in photograph*")
     if not slots:
         raise QueryError(f"{text!r}: there is nothing to pronounce in it; type a word, a name or a number")
-    return Term(text, tuple(tuple(dict.fromkeys(slot)) for slot in slots))
+    return Term(text, tuple(tuple(dict.fromkeys(slot)) for slot in slots), frozenset(open_slots))
 
 
 def _simplify(text: str) -> str:
@@ -125,6 +141,8 @@ def _simplify(text: str) -> str:
 def _joint(before: re.Match[str], after: re.Match[str]) -> list[str]:
     """What is said between two tokens."""
     between = before.string[before.end() : after.start()]
+    if before["prefix"]:
+        return [" "]
     if between == "-" and before["number"] and after["number"]:
         return [" ", " to "]
     if between == ".":
@@ -154,6 +172,11 @@ def _readings(token: re.Match[str], previous: re.Match[str] | None) -> list[str]
             return numbers.number(token[0]) + _day_of_month(token, previous)
         case "initials":
             return [token[0].replace(".", " "), token[0].replace(".", "")]
+        case "prefix":
+            # No reading may begin another, or a word would count twice.
+            prefix = token["prefix"]
+            others = [other for other in other_spellings(prefix) if not other.startswith(prefix)]
+            return [prefix] * (not prefix.startswith(tuple(others))) + others
         case "symbol":
             return (_SYMBOLS | _CURRENCIES)[token[0]]
         case _:

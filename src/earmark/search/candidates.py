@@ -42,11 +42,19 @@ def find_candidates(shelf: Shelf, query: Query) -> Candidates:
         "log rivals": np.log(rivals + 0.001),
     }
     heard = shelf.spell(*shelf.words_between(places[:, 1], places[:, 2]))
-    evidence |= compare_spellings(query.forms, heard)
+    evidence |= compare_spellings(query.forms, heard, query.term.has_form)
     evidence |= _weigh_phones(
         shelf, query, places, [text * bool(sure) for text, sure in zip(heard, exact > 0.5, strict=True)]
     )
     return Candidates(places, evidence).in_speech(shelf)
+
+
+def find_prefixed(shelf: Shelf, query: Query) -> Candidates:
+    """A term with a prefix has no whole spelling or sound to compare, so its posterior is all the evidence."""
+    places, exact = find_exact(shelf.frames, shelf.runs, query.exact)
+    winner = best_overlapping(places, exact)
+    found = Candidates(places, {"posterior": np.bincount(winner, exact, len(winner)).clip(max=1)})
+    return found.take(np.flatnonzero(winner == np.arange(len(winner)))).in_speech(shelf)
 
 
 def _weigh_phones(shelf: Shelf, query: Query, places: Integers, spoken_forms: list[str]) -> dict[str, Floats]:

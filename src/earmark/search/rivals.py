@@ -19,12 +19,15 @@ _LONG_TERM_LETTERS = 20
 _NO_WORD_ZIPF = 8.0
 
 
-def compare_spellings(forms: Sequence[str], rivals: Sequence[str]) -> dict[str, Floats]:
-    """Evidence for each rival, against the spoken form that is nearest to it."""
+def compare_spellings(forms: Sequence[str], rivals: Sequence[str], is_form: Callable[[str], bool]) -> dict[str, Floats]:
+    """Evidence for each rival, against the spoken form that is nearest to it. `forms` are only the likeliest."""
     numbers = {text: number for number, text in enumerate(dict.fromkeys(rivals))}
     heard, typed = ([f"{text} ".replace("'s ", " ").split() for text in texts] for texts in (numbers, forms))
     nearest = cdist(_joined(heard), _joined(typed), scorer=Levenshtein.distance).argmin(axis=1).tolist()
-    pairs = [_differing(typed[form], words) for form, words in zip(nearest, heard, strict=True)]
+    pairs = [
+        _differing(words if is_form(text) else typed[form], words)
+        for text, form, words in zip(numbers, nearest, heard, strict=True)
+    ]
     typed_words, heard_words = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     typed_texts, heard_texts = _joined(typed_words), _joined(heard_words)
     typed_letters, heard_letters = _lengths(typed_texts), _lengths(heard_texts)

@@ -9,7 +9,7 @@ from earmark.matching.overlap import best_overlapping, unrivalled
 from earmark.phones import Phones
 from earmark.query.graph import Query
 from earmark.search.calibration import load_network
-from earmark.search.candidates import find_candidates
+from earmark.search.candidates import find_candidates, find_prefixed
 from earmark.search.echoes import Sighting
 from earmark.search.examples import Example, find_example, weigh_parts
 from earmark.search.feedback import with_feedback
@@ -35,12 +35,16 @@ class LikeOptions:
     min_score: float | None = None
 
 
-def score_typed(shelf: Shelf, query: Query | None, sounds: list[Phones]) -> list[Sighting]:
-    """Where both the spelling and a sound are found, the better score stands."""
+def score_typed(shelf: Shelf, queries: list[Query], sounds: list[Phones]) -> list[Sighting]:
+    """Where several spellings or sounds are found, the best score stands."""
     found = []
-    if query:
-        spelled = find_candidates(shelf, query)
-        scores = settle_homophones(shelf, query, spelled, load_network("spelling").probability(spelled.evidence))
+    for query in queries:
+        if query.term.open_slots:
+            spelled = find_prefixed(shelf, query)
+            scores = spelled.evidence["posterior"]
+        else:
+            spelled = find_candidates(shelf, query)
+            scores = settle_homophones(shelf, query, spelled, load_network("spelling").probability(spelled.evidence))
         found.append((spelled.places, scores, word_spans(shelf, spelled.places)))
     if sounds:
         heard = find_sounds(shelf, sounds)

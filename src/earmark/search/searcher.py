@@ -49,12 +49,12 @@ class Searcher:
         """The candidates of each request in turn, accepted or not, by file and time."""
 
         def find(request: Request) -> list[Hit]:
-            query = compile_term(request.term) if request.term else None
+            queries = list(map(compile_term, request.terms))
             sightings = drop_echoes(
-                [seen for shelf in self.shelves for seen in score_typed(shelf, query, request.sounds)]
+                [seen for shelf in self.shelves for seen in score_typed(shelf, queries, request.sounds)]
             )
             scores = np.array([seen.score for seen in sightings])
-            usual = load_acceptance("spelling" if query else "sound").threshold(scores, self._seconds)
+            usual = load_acceptance("spelling" if queries else "sound").threshold(scores, self._seconds)
             return self._hits(Hit, request.text, sightings, usual if min_score is None else min_score)
 
         return _on_all_cores(find, requests)
