@@ -51,7 +51,7 @@ def as_units(phones: Phones, *, segments: bool) -> tuple[np.ndarray, np.ndarray]
 def unit_precision(language: str, reference: Reference, terms: list[str], *, segments: bool) -> float:
     """By weighted edit distance on the likeliest phones alone. Two segments are as far apart as their halves."""
     file = f"{language}.opus"
-    (shelf,) = open_shelves(Catalogue(held_out_index()).snapshot(lambda path: path.name == file).segments)
+    (shelf,) = open_shelves(Catalogue(held_out_index()).snapshot(lambda known: known.entry.file.name == file).segments)
     text, places = as_units(shelf.phones.phones, segments=segments)
     shifts = np.array([extent.start_frame - extent.first for extent in shelf.segment.extents])
     seconds = (shelf.phones.slots / SLOTS_PER_FRAME + shifts[shelf.phones.runs])[places] * FRAME_SECONDS

@@ -13,6 +13,8 @@ from training.corpus import ROOT, read_audio
 EXAMPLES = ROOT / "examples" / "recordings"
 HOMOPHONES = ROOT / "tests" / "data" / "homophones.opus"
 RATE = 16_000
+# The large index of the tests has so many files, each with the voicemail so many times.
+COPIES, TURNS = 100, 30
 
 
 @cache

@@ -34,7 +34,7 @@ class Judged:
 def search_cuts(index: Path, chosen: list[cuts.Cut], aligned: list[Aligned], audio: Path) -> list[Judged]:
     """In the aligned files. A hit is right if it has the word's phones; the word's own occurrence does not count."""
     catalogue, timeline, files = Catalogue(index), cuts.Timeline(aligned), {one.clip.file for one in aligned}
-    searcher = Searcher(catalogue.snapshot(lambda path: path.name in files))
+    searcher = Searcher(catalogue.snapshot(lambda known: known.entry.file.name in files))
 
     def judge(cut: cuts.Cut, hearings: list[Hearing]) -> Judged:
         try:

@@ -22,7 +22,7 @@ class IndexedSet:
         for fold in splits.FOLDS:
             files = [audio.resolve() / file for file, its in splits.folds(name).items() if its == fold]
             update(catalogue, files, IndexOptions(phone_head=splits.phone_head(fold)))
-        snapshot = catalogue.snapshot(lambda _: True)
+        snapshot = catalogue.snapshot()
         self.shelves = open_shelves(snapshot.segments, snapshot.pieces)
         self.seconds = sum(file.entry.seconds for file in snapshot.files)
         self._names = {file.recording: file.entry.file.name for file in snapshot.files}

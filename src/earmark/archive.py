@@ -1,17 +1,20 @@
 """The public API: an index of recordings, and the searches on it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from earmark.errors import EarmarkError, QueryError
-from earmark.indexing.discovery import absolute, within
+from earmark.errors import QueryError
+from earmark.indexing.discovery import absolute
 from earmark.indexing.indexer import current_files, update
 from earmark.indexing.options import IndexOptions
 from earmark.query.clip import Clip, parse_clip
-from earmark.query.reading import Reading, ReadingOptions
+from earmark.query.options import FindOptions, check_score, listed, read_options
+from earmark.query.selection import Filter, FilterOptions, within
 from earmark.records import Hit, Likeness, Notation, Progress, Repeat, Status, Word
+from earmark.search.searchers import Searchers
 from earmark.store.catalogue import Catalogue
 from earmark.store.location import default_index
 
@@ -33,6 +36,7 @@ class Archive:
 
     def __init__(self, index: PathLike | None = None, *, model: PathLike | None = None) -> None:
         self._catalogue = Catalogue(default_index() if index is None else Path(index))
+        self._searchers = Searchers(self._catalogue)
         model = model or os.environ.get("EARMARK_MODEL")
         self._model = Path(model) if model else None
 
@@ -44,28 +48,27 @@ class Archive:
         self, *paths: PathLike, workers: int | None = None, progress: Callable[[Progress], None] | None = None
     ) -> Status:
         """Index what is new or changed under `paths`, and return those files. A bad file is returned, not raised."""
-        return update(self._catalogue, _absolute(paths), self._options(progress, workers))
+        options = self._options(progress, workers)
+        changed = update(self._catalogue, _absolute(paths), options)
+        self._searchers.prepare(options.report)
+        return changed
 
     def find(
-        self,
-        term: str,
-        *paths: PathLike,
-        min_score: float | None = None,
-        include_weak: bool = False,
-        **reading: Unpack[ReadingOptions],
+        self, term: str, *paths: PathLike, include_weak: bool = False, **options: Unpack[FindOptions]
     ) -> list[Hit]:
         """The accepted hits, by file and time. `min_score` moves that line; `include_weak` adds what is below it."""
-        (hits,) = self.search([term], *paths, min_score=min_score, **reading)
-        return [hit for hit in hits if hit.accepted or include_weak]
+        (hits,) = self.search([term], *paths, **options)
+        return [hit for hit in hits if hit.accepted or include_weak][: options.get("limit")]
 
     def search(
-        self, terms: Iterable[str], *paths: PathLike, min_score: float | None = None, **reading: Unpack[ReadingOptions]
+        self, terms: Iterable[str] | Mapping[str, Iterable[str]], *paths: PathLike, **options: Unpack[FindOptions]
     ) -> Search[Hit]:
-        """Find many terms at once, on all cores, and learn what was searched."""
-        _check_score(min_score)
-        requests = list(map(Reading(**reading).read, [terms] if isinstance(terms, str) else terms))
-        searcher = self._searcher(paths)
-        return Search(searcher, lambda: searcher.find_each(requests, min_score))
+        """Find many terms at once, on all cores, and learn what was searched. A mapping gives each term's aliases."""
+        reading, narrowing = read_options(options)
+        named = terms.items() if isinstance(terms, Mapping) else ((term, ()) for term in listed(terms))
+        requests = [reading.read(term, listed(aliases)) for term, aliases in named]
+        searcher = self._searchers.of(_absolute(paths), Filter.of(options))
+        return Search(searcher, [one.text for one in requests], lambda: searcher.find_each(requests, narrowing))
 
     def like(
         self,
@@ -75,10 +78,13 @@ class Archive:
         top: int | None = None,
         min_score: float | None = None,
         include_weak: bool = False,
+        **filters: Unpack[FilterOptions],
     ) -> list[Likeness]:
         """The accepted hits for a spoken example, or takes of one word. `top` gives the best, however weak."""
         takes = [clip] if isinstance(clip, str | os.PathLike) else clip
-        (hits,) = self.search_like(takes, *paths, together=True, partial=partial, top=top, min_score=min_score)
+        (hits,) = self.search_like(
+            takes, *paths, together=True, partial=partial, top=top, min_score=min_score, **filters
+        )
         return [hit for hit in hits if hit.accepted or include_weak or top]
 
     def search_like(
@@ -90,11 +96,12 @@ class Archive:
         top: int | None = None,
         min_score: float | None = None,
         progress: Callable[[Progress], None] | None = None,
+        **filters: Unpack[FilterOptions],
     ) -> Search[Likeness]:
         """As `search`, for spoken examples. Each clip is its own query, unless they are takes to pool `together`."""
         from earmark.search.scoring import LikeOptions  # noqa: PLC0415 - `add` and `status` do without Numba
 
-        _check_score(min_score)
+        check_score(min_score)
         parsed = list(map(parse_clip, [clips] if isinstance(clips, str | os.PathLike) else clips))
         if not parsed:
             raise QueryError("no example was given; name a recording, or a span such as talk.mp4@1:02.5-1:04")
@@ -102,10 +109,11 @@ class Archive:
             raise QueryError(f"the number of best hits is 1 or more, not {top}")
         if partial and together and len(parsed) > 1:
             raise QueryError("sections of several takes cannot be pooled; choose --partial or --together")
-        searcher = self._searcher(paths)
+        searcher = self._searchers.of(_absolute(paths), Filter.of(filters))
         examples = self._examples(parsed, progress)
         queries = [examples] if together else [[example] for example in examples]
-        return Search(searcher, lambda: searcher.like_each(queries, LikeOptions(partial, top, min_score)))
+        names, options = [takes[0].name for takes in queries], LikeOptions(partial, top, min_score)
+        return Search(searcher, names, lambda: ([hits] for hits in searcher.like_each(queries, options)))
 
     def repeats(self, *paths: PathLike, min_seconds: float | None = None, digest: bool = False) -> list[list[Repeat]]:
         """Groups of stretches that say the same. A `digest` has the most repeated phrases within each recording."""
@@ -113,16 +121,16 @@ class Archive:
             min_seconds = _PHRASE_SECONDS if digest else _REPEAT_SECONDS
         if not _SHORTEST_REPEAT_SECONDS <= min_seconds <= 86_400:
             raise QueryError(f"a repeat lasts from {_SHORTEST_REPEAT_SECONDS} s to a day, not {min_seconds} s")
-        return self._searcher(paths).repeats(min_seconds, digest=digest)
+        return self._searchers.of(_absolute(paths)).repeats(min_seconds, digest=digest)
 
     def transcript(self, *paths: PathLike, phones: Notation | str | None = None) -> list[Word]:
         """The model's best guess, by file and time: words, or `phones` in a notation."""
         if phones is not None and phones not in list(Notation):
             raise QueryError(f"{phones!r}: phones are written as {', '.join(Notation)}")
-        return self._searcher(paths).transcript(Notation(phones) if phones else None)
+        return self._searchers.of(_absolute(paths)).transcript(Notation(phones) if phones else None)
 
     def status(self, *paths: PathLike) -> Status:
-        wanted = _under(paths)
+        wanted = within(_absolute(paths))
         return Status(tuple(known.entry for known in self._catalogue.files() if wanted(known.entry.file)))
 
     def _options(self, progress: Callable[[Progress], None] | None, workers: int | None = None) -> IndexOptions:
@@ -134,7 +142,7 @@ class Archive:
 
         indexed = current_files(self._catalogue, _absolute([clip.file for clip in clips]))
         hearings = {
-            clip: [(clip, self._catalogue.snapshot(_under([clip.file])).segments)]
+            clip: [(clip, [shelf.segment for shelf in self._searchers.of(_absolute([clip.file])).shelves])]
             for clip in clips
             if absolute(clip.file) in indexed
         }
@@ -147,25 +155,23 @@ class Archive:
             hearings |= dict(zip(new, hear_clips(ear, sounds), strict=True))
         return [cut_example(hearings[clip]) for clip in clips]
 
-    def _searcher(self, paths: Sequence[PathLike]) -> Searcher:
-        from earmark.search.searcher import Searcher  # noqa: PLC0415 - `add` and `status` do without Numba
-
-        snapshot = self._catalogue.snapshot(_under(paths))
-        if not snapshot.files:
-            subject = ", ".join(map(str, paths)) or self.index
-            raise EarmarkError(f"{subject}: no recordings are indexed there; add some with `earmark index PATH`")
-        return Searcher(snapshot)
-
 
 class Search[Found: Hit]:
     """Iterate for each query's candidates in turn, accepted or not."""
 
-    def __init__(self, searcher: Searcher, run: Callable[[], Iterator[list[Found]]]) -> None:
+    def __init__(
+        self, searcher: Searcher, queries: list[str], run: Callable[[], Iterable[Iterable[list[Found]]]]
+    ) -> None:
+        self.queries = queries
         self._searcher = searcher
         self._run = run
 
     def __iter__(self) -> Iterator[list[Found]]:
-        return self._run()
+        return (list(chain.from_iterable(batches)) for batches in self._run())
+
+    def stream(self) -> Iterator[list[Found]]:
+        """The same candidates in batches, each as soon as it is known. A batch is of one query, and of whole files."""
+        return chain.from_iterable(self._run())
 
     @property
     def status(self) -> Status:
@@ -178,14 +184,5 @@ class Search[Found: Hit]:
         return self._searcher.foreign_share
 
 
-def _check_score(min_score: float | None) -> None:
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise QueryError(f"a minimum score is a probability, from 0 to 1, not {min_score}")
-
-
 def _absolute(paths: Sequence[PathLike]) -> list[Path]:
     return [absolute(Path(path)) for path in paths]
-
-
-def _under(paths: Sequence[PathLike]) -> Callable[[Path], bool]:
-    return within(_absolute(paths)) if paths else lambda _: True

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+MOST_ENTRIES = 24
 _LEAST_POSTERIOR = 1e-4
 # A posterior is stored as the square root of its negative log, in a byte: finest near 1, where it matters most.
 _STEPS = 255 / np.sqrt(-np.log(_LEAST_POSTERIOR))
@@ -24,7 +25,7 @@ class Lattice:
     """Each entry's posterior, as an index into `POSTERIORS`."""
 
     @classmethod
-    def prune(cls, posteriors: NDArray[np.float32], least: float = _LEAST_POSTERIOR, most: int = 24) -> Self:
+    def prune(cls, posteriors: NDArray[np.float32], least: float = _LEAST_POSTERIOR, most: int = MOST_ENTRIES) -> Self:
         steps, symbols = np.nonzero(posteriors >= least)
         order = np.lexsort((-posteriors[steps, symbols], steps))
         order = order[np.arange(len(steps)) - np.searchsorted(steps, steps) < most]

@@ -59,6 +59,11 @@ class Repeat:
     text: str
 
 
+class Order(StrEnum):
+    FILE = "file"
+    SCORE = "score"
+
+
 class Notation(StrEnum):
     IPA = "ipa"
     XSAMPA = "xsampa"
@@ -118,6 +123,7 @@ class Step(StrEnum):
     BUILDING = "Building the model, once"
     LOADING = "Loading the model"
     INDEXING = "Indexing"
+    POSTING = "Preparing the index for quick searches"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from earmark.errors import QueryError
-from earmark.search.calibration import load_acceptance
+from earmark.search.calibration import Accepted, load_acceptance
 from tests.sounds import EXAMPLES, greeting, join, lecture, silence, write
 
 
@@ -89,7 +89,17 @@ def test_weak_hits_do_not_multiply_with_the_archive():
     for size in (10, 1000, 100_000):
         scores = random.uniform(0, acceptance.strong, size)
         assert (scores >= acceptance.threshold(scores, size)).sum() <= 1 / acceptance.share
-        assert acceptance.threshold(scores, size) <= acceptance.strong
+
+
+@pytest.mark.parametrize("size", [3, 30, 3000])
+def test_the_false_hits_to_be_expected_are_one_at_most_or_a_twentieth(size):
+    acceptance, earlier = load_acceptance("spelling"), Accepted(0, 0)
+    for scores in np.random.default_rng(0).beta(3, 0.5, (3, size)).round(2):
+        line = acceptance.threshold(scores, 1e6, earlier)
+        earlier = earlier.plus(scores[scores >= line])
+        assert earlier.false <= max(1, earlier.hits / 20) + 1e-6
+        assert line <= 0.951
+    assert earlier.hits >= size
 
 
 def test_speech_that_is_not_english_is_noticed(archive, talks):

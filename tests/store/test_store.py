@@ -45,7 +45,7 @@ def test_many_small_segments_merge_into_a_few_and_lose_nothing(tmp_path):
             writer.publish([Part(name, resume_frame=None, runs=[run])], [(tmp_path / name, Stamp(1, 1), name)], weights)
             writer.merge(weights)
             written[name] = contents(run)
-    segments = catalogue.snapshot(lambda _: True).segments
+    segments = catalogue.snapshot().segments
     assert {extent.recording: contents(s.run(extent)) for s in segments for extent in s.extents} == written
     assert len(segments) == len(list(catalogue.folder.glob("*.segment"))) <= 6
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,13 +24,6 @@ class Found(NamedTuple):
 def absolute(path: Path) -> Path:
     """The name that the index knows a path by. A link to a file keeps its own name."""
     return path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name
-
-
-def within(roots: Sequence[Path]) -> Callable[[Path], bool]:
-    """A test of whether a file is one of `roots` or under one."""
-    names = {os.fspath(root) for root in roots}
-    folders = tuple(os.path.join(root, "") for root in roots if not os.path.isfile(root))
-    return lambda file: os.fspath(file) in names or os.fspath(file).startswith(folders)
 
 
 def discover(roots: Sequence[Path], index: Path) -> list[Found]:

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earmark.errors import EarmarkError
-from earmark.indexing.discovery import Found, discover, within
+from earmark.indexing.discovery import Found, discover
 from earmark.indexing.options import IndexOptions
+from earmark.query.selection import within
 from earmark.records import State, Status
 from earmark.store.catalogue import Catalogue
 
 
 def update(catalogue: Catalogue, roots: Sequence[Path], options: IndexOptions) -> Status:
     """Returns the files that were looked at: those that were new, changed, unfinished, or had failed before."""
-    if not any(_compare(catalogue, roots)):
+    if not roots or not any(_compare(catalogue, roots)):
         return Status(())
     # Imported late: a search over unchanged files should not wait for FFmpeg and ONNX Runtime to load.
     from earmark.indexing.pipeline import index_files  # noqa: PLC0415

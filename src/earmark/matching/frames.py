@@ -1,6 +1,7 @@
 """A lattice as the kernels take it."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ MAX_PAUSE_FRAMES = 40
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+# In a kernel `int` leaves an unsigned number unsigned, and the sum of that and a signed one is a float.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 class Frames(NamedTuple):

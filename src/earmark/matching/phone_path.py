@@ -1,19 +1,21 @@
 """The likeliest phones of a lattice as one string, and the places where it is near a pronunciation."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from earmark.lattice import Lattice
-from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Integers
+from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Integers, signed
 from earmark.phones import BLANK, SLOTS_PER_FRAME, Phones
 
 # A cell of the table holds its cost, in sixteenths, above the number of symbols that it has read.
 _SCALE, _SHIFT = 16, 12
 _FAR = 1 << 30
 _BLOCK = 4096
+
+_Tables = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]
 
 
 class PhonePath(NamedTuple):
@@ -51,38 +53,71 @@ def find_similar(text: NDArray[np.integer], replace: Floats, drop: Floats, inser
     `replace[place, symbol]` is the cost of hearing a symbol for a place of the pattern, `drop[place]` of hearing
     nothing, and `insert[symbol]` of hearing one more. Two symbols in a row are never both inserted.
     """
+    return _scan(text, _cells(replace, drop, insert), int(most * _SCALE))
+
+
+def nearest_in_rows(
+    rows: NDArray[np.uint8], replace: Floats, drop: Floats, insert: Floats
+) -> tuple[Floats, Integers, Integers]:
+    """For each row, the least cost of a stretch that ends in it, and that stretch's first and last place."""
+    cells, ends = _least_in_rows(rows, _cells(replace, drop, insert))
+    return (cells >> _SHIFT) / _SCALE, np.maximum(0, ends + 1 - np.maximum(1, cells & (1 << _SHIFT) - 1)), ends
+
+
+def _cells(replace: Floats, drop: Floats, insert: Floats) -> _Tables:
     tables = (np.rint(costs * _SCALE).astype(np.int32) << _SHIFT for costs in (replace, drop, insert))
     replace_cells, drop_cells, insert_cells = tables
-    return _scan(text, replace_cells + 1, drop_cells, insert_cells + 1, int(most * _SCALE))
+    return replace_cells + 1, drop_cells, insert_cells + 1
 
 
 @njit(cache=True, nogil=True)
-def _scan(
-    text: NDArray[np.integer], replace: NDArray[np.int32], drop: NDArray[np.int32], insert: NDArray[np.int32], most: int
-) -> Integers:
-    """A row of the table at a time, in blocks that stay in cache: no cell then waits for its neighbour."""
-    lead = 2 * len(drop) + 2
-    before, now, extra = np.empty((3, _BLOCK + lead + 3), np.int32)
+def _scan(text: NDArray[np.integer], tables: _Tables, most: int) -> Integers:
+    lead = 2 * len(tables[1]) + 2
+    work = np.empty((3, _BLOCK + lead + 4), np.int32)
     found, count = np.empty((len(text) // 2 + 1, 3), np.int64), 0
     for block in range(0, len(text), _BLOCK):
         first = max(0, block - lead)
         part = text[first : block + _BLOCK + 1]
-        # Cell `n + 2` is for the matches that end with `part[n]`.
-        before[:], now[0], extra[0] = 0, _FAR, _FAR
-        for n in range(len(part)):
-            extra[n + 1] = insert[part[n]]
-        before[0] = 0
-        for place in range(len(drop)):
-            costs, dropped = replace[place], drop[place]
-            now[0], now[1] = 0, before[1] + dropped
-            for n in range(len(part)):
-                read = min(before[n + 1], np.int32(before[n] + extra[n])) + costs[part[n]]
-                now[n + 2] = min(np.int32(read), np.int32(before[n + 2] + dropped))
-            before, now = now, before
-        before[len(part) + 2] = _FAR
+        cells = _last_row(part, tables, work)
+        cells[len(part) + 2] = _FAR
         for n in range(block - first, min(len(part), block + _BLOCK - first)):
-            cost, length = before[n + 2] >> _SHIFT, before[n + 2] & ((1 << _SHIFT) - 1)
-            if length and cost <= most and before[n + 1] >> _SHIFT > cost <= before[n + 3] >> _SHIFT:
+            cost, length = cells[n + 2] >> _SHIFT, cells[n + 2] & ((1 << _SHIFT) - 1)
+            if length and cost <= most and cells[n + 1] >> _SHIFT > cost <= cells[n + 3] >> _SHIFT:
                 found[count, 0], found[count, 1], found[count, 2] = first + n + 1 - length, first + n, cost
                 count += 1
     return found[:count].copy()
+
+
+@njit(cache=True, nogil=True)
+def _least_in_rows(rows: NDArray[np.uint8], tables: _Tables) -> tuple[Integers, Integers]:
+    width, text = rows.shape[1], rows.ravel()
+    step, work = _BLOCK // width, np.empty((3, _BLOCK + 3), np.int32)
+    least = np.empty(len(rows), np.int64)
+    for first in range(0, len(rows), step):
+        cells = _last_row(text[first * width : (first + step) * width], tables, work)
+        for row in range(first, min(len(rows), first + step)):
+            own, best = cells[(row - first) * width + 2 :], 1 << 62
+            for n in range(width):
+                best = min(best, signed(own[n]) << 16 | n)
+            least[row] = best
+    return least >> 16, least & 0xFFFF
+
+
+@njit()
+def _last_row(part: NDArray[np.integer], tables: _Tables, work: NDArray[np.int32]) -> Any:
+    """Cell `n + 2` is for the matches that end with `part[n]`.
+
+    The table is filled a row at a time, for a part that stays in cache: no cell then waits for its neighbour.
+    """
+    (replace, drop, insert), before, now, extra = tables, work[0], work[1], work[2]
+    before[: len(part) + 2], extra[0] = 0, _FAR
+    for n in range(len(part)):
+        extra[n + 1] = insert[part[n]]
+    for place in range(len(drop)):
+        costs, dropped = replace[place], drop[place]
+        now[0], now[1] = 0, before[1] + dropped
+        for n in range(len(part)):
+            read = min(before[n + 1], np.int32(before[n] + extra[n])) + costs[part[n]]
+            now[n + 2] = min(np.int32(read), np.int32(before[n + 2] + dropped))
+        before, now = now, before
+    return before

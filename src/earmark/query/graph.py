@@ -11,10 +11,11 @@ from earmark.phones import Phones
 from earmark.query.pronunciation import pronounce_forms
 from earmark.query.terms import Term
 from earmark.records import WEIGHTS
-from earmark.spelling import ALPHABET, SPACE, LetterGraph
+from earmark.spelling import ALPHABET, APOSTROPHE, NOTHING, SPACE, LetterGraph
 
 _ENDINGS = ("", "'s", "'")
 _FORMS_LISTED = 12
+_BARRED_NATS = 15
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,31 @@ def compile_term(term: Term) -> Query:
     before, after = np.zeros((2, len(final)), np.int64)
     before[targets[::-1]], after[sources[::-1]] = letters[::-1], letters[::-1]
     after[finals] = 0
-    edits = _edit_weights()
-    replace = np.sqrt(edits["after_letter"][before[sources], letters] * edits["before_letter"][after[targets], letters])
-    insert = edits["between"][before, after]
+    replace, insert = (
+        _replace_weights(before[sources], letters, after[targets]),
+        _edit_weights()["between"][before, after],
+    )
     replace[0], insert[0] = same[0], 0  # a match opens at the start of a word, with its space
     forms = term.forms(_FORMS_LISTED)
     return Query(term, forms, pronounce_forms(forms), exact, LetterGraph(sources, targets, final, replace, insert))
+
+
+def edit_costs(letters: NDArray[np.uint8]) -> tuple[NDArray[np.float64], ...]:
+    """For one spelling, in nats: of hearing each letter at each place, of hearing none there, and of one more."""
+    padded = np.concatenate([[SPACE], letters, [SPACE]])
+    costs = -np.log(_replace_weights(padded[:-2], letters, padded[2:]))
+    # As in the loose graph, a match is of whole words, or of their possessive.
+    costs[0] = _BARRED_NATS * (np.arange(NOTHING + 1) != SPACE)
+    if letters[-1] == SPACE:
+        costs[-1] = costs[0] * (np.arange(NOTHING + 1) != APOSTROPHE)
+    return costs, costs[:, NOTHING], -np.log(_edit_weights()["between"][letters[:-1], letters[1:]].mean(axis=0))
+
+
+def _replace_weights(
+    before: NDArray[np.integer], letters: NDArray[np.integer], after: NDArray[np.integer]
+) -> NDArray[np.float64]:
+    edits = _edit_weights()
+    return np.asarray(np.sqrt(edits["after_letter"][before, letters] * edits["before_letter"][after, letters]))
 
 
 def _arcs(slots: tuple[tuple[str, ...], ...]) -> tuple[list[tuple[int, int, int]], list[int], list[int]]:

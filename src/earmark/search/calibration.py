@@ -5,7 +5,7 @@ The networks and the rules are fitted by `fit_calibration`, `fit_examples` and `
 
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,20 @@ from earmark.records import WEIGHTS
 SECTION_THRESHOLD = 0.5
 _USUAL_SECONDS = 5 * 3600
 _WEAK_RANGE = (0.3, 1.3)
+_FALSE_HITS, _FALSE_SHARE = 1, 0.05
+
+
+class Accepted(NamedTuple):
+    """The hits that have been accepted so far, and how many of them are expected to be false."""
+
+    hits: int
+    false: float
+
+    def plus(self, scores: Floats) -> Accepted:
+        return Accepted(self.hits + len(scores), self.false + float((1 - scores).sum()))
+
+
+_NONE = Accepted(0, 0)
 
 
 @dataclass(frozen=True)
@@ -43,23 +57,33 @@ class Network:
 
 @dataclass(frozen=True)
 class Acceptance:
-    """Accepts every strong hit, and a weak one that holds a large share of the query's whole score.
+    """Accepts the strong hits, and a weak one that holds a large share of the query's whole score.
 
-    So at most `1 / share` weak hits are accepted, however large the archive.
+    They are taken best first, for as long as the false ones to be expected are one at most, or a twentieth of them.
     """
 
     strong: float
     weak: float
     share: float
 
-    def threshold(self, scores: Floats, seconds: float) -> float:
+    def threshold(self, scores: Floats, seconds: float, earlier: Accepted = _NONE) -> float:
         """The fewer `seconds` were searched, the fewer chances a weak hit has had to arise falsely."""
-        weak = self.weak * float(np.clip(seconds / _USUAL_SECONDS, *_WEAK_RANGE))
-        return min(self.strong, max(weak, self.share * float(scores.sum())))
+        weak = self.weak * min(max(seconds / _USUAL_SECONDS, _WEAK_RANGE[0]), _WEAK_RANGE[1])
+        line = self.strong if earlier.hits else min(self.strong, max(weak, self.share * float(scores.sum())))
+        best = -np.sort(-scores[scores >= line])
+        allowed = np.maximum(_FALSE_HITS, _FALSE_SHARE * (earlier.hits + np.arange(1, len(best) + 1)))
+        too_many = best[earlier.false + np.cumsum(1 - best) > allowed + 1e-9]
+        return float(np.nextafter(too_many[0], 2)) if len(too_many) else line
+
+    def is_settled(self, total_score: float) -> bool:
+        """Whether no weak hit can be accepted, whatever else is found."""
+        return self.share * total_score >= self.strong
 
 
 @cache
-def load_network(search: Literal["spelling", "sound", "example", "section"]) -> Network:
+def load_network(
+    search: Literal["spelling", "sound", "example", "section", "spelling-sieve", "sound-sieve"],
+) -> Network:
     with np.load(WEIGHTS / f"calibration-{search}.npz") as file:
         return Network(**{field.name: file[field.name] for field in fields(Network)})
 

@@ -23,7 +23,7 @@ _LONG_EXAMPLE_FRAMES = 30
 # A candidate gains this many bits a frame, and more if it is short, since short matches come about by chance.
 _LEAST_GAIN, _CHANCE_GAIN = -8, 50
 LEAST_SECTION_GAIN = 14
-_ANY_GAIN = -999.0
+ANY_GAIN = -999.0
 _SLACK_FRAMES = 3
 # A word sounds for this long before the frame of its first phone, and after that of its last.
 _LEAD_FRAMES, _TAIL_FRAMES = 0, 1
@@ -91,15 +91,7 @@ def least_gain(rows: int | Integers) -> Floats:
 def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int = 0) -> Matches:
     """One for each occurrence. The `at_least` nearest places are among them however far they are."""
     speech = _without_sureness(example) if partial else example.speech
-    rows = len(speech.codes)
-    least = LEAST_SECTION_GAIN if partial else float(least_gain(rows))
-    rules = Rules(_ANY_GAIN if at_least else float(least), min(rows, SECTION_FRAMES) * partial)
-    boxes = np.hstack([np.full_like(shelf.speech.stretches, [0, rows]), shelf.speech.stretches])
-    matches = warp(speech.codes, shelf.speech.codes, boxes, rules)
-    matches = matches[unrivalled(shelf.places_of(matches[:, 2:4]), matches[:, 4])]
-    wanted = matches[:, 4] >= least * (matches[:, 1] - matches[:, 0])
-    wanted[(-matches[:, 4]).argsort(kind="stable")[: 4 * at_least]] = True
-    matches = matches[wanted]
+    matches = _matches(shelf, speech, partial=partial, at_least=at_least)
     found = weigh_matches(shelf, speech, matches)
     if not partial:
         gains = [found.evidence["gain a frame"], *(gains_near(shelf, codes, matches) for codes in example.stretched)]
@@ -110,6 +102,23 @@ def find_example(shelf: Shelf, example: Example, *, partial: bool, at_least: int
     return Matches(shelf, found, matches)
 
 
+def candidates_an_hour(shelves: Sequence[Shelf], example: Example) -> float:
+    found = sum(len(_matches(shelf, example.speech, partial=False, at_least=0)) for shelf in shelves)
+    return found and found * 3600 / (FRAME_SECONDS * sum(len(shelf.segment.streams) for shelf in shelves))
+
+
+def _matches(shelf: Shelf, speech: Speech, *, partial: bool, at_least: int) -> Integers:
+    rows = len(speech.codes)
+    least = LEAST_SECTION_GAIN if partial else float(least_gain(rows))
+    rules = Rules(ANY_GAIN if at_least else float(least), min(rows, SECTION_FRAMES) * partial)
+    boxes = np.hstack([np.full_like(shelf.speech.stretches, [0, rows]), shelf.speech.stretches])
+    matches = warp(speech.codes, shelf.speech.codes, boxes, rules)
+    matches = matches[unrivalled(shelf.places_of(matches[:, 2:4]), matches[:, 4])]
+    wanted = matches[:, 4] >= least * (matches[:, 1] - matches[:, 0])
+    wanted[(-matches[:, 4]).argsort(kind="stable")[: 4 * at_least]] = True
+    return np.asarray(matches[wanted])
+
+
 def weigh_parts(sections: Matches, example: Example) -> tuple[Candidates, Integers]:
     """Each stretch of the shortest length within the sections, and the number of the section that it is in."""
     speech, shelf = _without_sureness(example), sections.shelf
@@ -118,7 +127,7 @@ def weigh_parts(sections: Matches, example: Example) -> tuple[Candidates, Intege
     boxes = sections.boxes[owners, :4]
     boxes[:, 0] += np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
     boxes[:, 1] = boxes[:, 0] + SECTION_FRAMES
-    matches = warp(speech.codes, shelf.speech.codes, np.ascontiguousarray(boxes), Rules(_ANY_GAIN, best_only=True))
+    matches = warp(speech.codes, shelf.speech.codes, np.ascontiguousarray(boxes), Rules(ANY_GAIN, best_only=True))
     return weigh_matches(shelf, speech, matches), owners
 
 
@@ -138,7 +147,7 @@ def gains_near(shelf: Shelf, codes: Codes, matches: Integers) -> Floats:
     """The best gain a frame of other codes, within a little of each match."""
     columns = (matches[:, 2:4] + [-_SLACK_FRAMES, _SLACK_FRAMES]).clip(0, len(shelf.speech.codes))
     boxes = np.hstack([np.full_like(columns, [0, len(codes)]), columns])
-    return warp(codes, shelf.speech.codes, boxes, Rules(_ANY_GAIN, best_only=True))[:, 4] / len(codes)
+    return warp(codes, shelf.speech.codes, boxes, Rules(ANY_GAIN, best_only=True))[:, 4] / len(codes)
 
 
 def weigh_matches(shelf: Shelf, example: Speech, matches: Integers) -> Candidates:

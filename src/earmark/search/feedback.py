@@ -17,7 +17,7 @@ _POOR_GAIN = 10
 _HOURS_RANGE = (0.02, 5)
 
 
-def with_feedback(matched: Sequence[Matches], hours: float) -> list[dict[str, Floats]]:
+def with_feedback(matched: Sequence[Matches], hours: float, least_rate: float = 0) -> list[dict[str, Floats]]:
     """The evidence on each shelf, with what all of them say together. `hours` were searched."""
     gains = np.concatenate([some.found.evidence["gain, stretched too"] for some in matched])
     starts = np.cumsum([0, *(len(some.boxes) for some in matched)])
@@ -37,11 +37,12 @@ def with_feedback(matched: Sequence[Matches], hours: float) -> list[dict[str, Fl
         total += weights
         to_best += weights * likeness.clip(-_SURE_GAIN, _SAME_TAKE_GAIN)
         of_best += weights * gains[witness]
+    rate = max(least_rate, (len(candidates) + 1) / max(hours, _HOURS_RANGE[0]))
     shared = {
         "gain to the best": to_best / total,
         "gain of the best": of_best / total,
         "log weight of the best": np.log(total),
-        "log candidates an hour": np.full(len(gains), np.log((len(candidates) + 1) / max(hours, _HOURS_RANGE[0]))),
+        "log candidates an hour": np.full(len(gains), np.log(rate)),
         "log hours": np.full(len(gains), np.log(np.clip(hours, *_HOURS_RANGE))),
     }
     return [

@@ -1,5 +1,6 @@
 """Scores one query on one shelf, and fuses what several ways of searching find."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,16 +53,20 @@ def score_typed(shelf: Shelf, queries: list[Query], sounds: list[Phones]) -> lis
         found.append((heard.places, load_network("sound").probability(heard.evidence), spans))
     places, scores, spans = (np.concatenate(column) for column in zip(*found, strict=True))
     kept = unrivalled(places, scores)
-    kept = kept[scores[kept] >= LEAST_SCORE]
+    kept = kept[(scores[kept] >= LEAST_SCORE) & shelf.holds(places[kept])]
     return sight(shelf, places[kept], scores[kept].round(4), spans[kept])
 
 
-def score_takes(shelves: list[Shelf], hours: float, takes: list[Example], options: LikeOptions) -> list[Sighting]:
+def score_takes(
+    shelves: list[Shelf], hours: float, takes: list[Example], options: LikeOptions, rates: Sequence[float] = ()
+) -> list[Sighting]:
+    """If the shelves are only excerpts of the `hours`, `rates` has each take's candidates an hour in all of them."""
     network = load_network("section" if options.partial else "example")
     by_shelf: list[list[_Scored]] = [[] for _ in shelves]
     for number, take in enumerate(takes if shelves else []):
         matched = [find_example(shelf, take, partial=options.partial, at_least=options.top or 0) for shelf in shelves]
-        evidence = [some.found.evidence for some in matched] if options.partial else with_feedback(matched, hours)
+        rate = rates[number] if rates else 0
+        evidence = [some.found.evidence for some in matched] if options.partial else with_feedback(matched, hours, rate)
         for scored, some, its in zip(by_shelf, matched, evidence, strict=True):
             odds = network.log_odds(its)
             if options.partial:
@@ -80,7 +85,7 @@ def _pool(shelf: Shelf, takes: list[_Scored], least_score: float) -> list[Sighti
     by_take = np.full((len(places), len(takes)), np.minimum(odds, _ABSENT_LOG_ODDS)[:, None])
     np.maximum.at(by_take, (winner, owners), odds)
     scores = 1 / (1 + np.exp(-by_take.mean(axis=1)))
-    kept = np.flatnonzero((winner == np.arange(len(winner))) & (scores >= least_score))
+    kept = np.flatnonzero((winner == np.arange(len(winner))) & (scores >= least_score) & shelf.holds(places))
     sightings = sight(shelf, places[kept], _rounded(scores[kept]), plain_spans(places[kept]))
     return [
         seen._replace(details=(*seen.details, *section))

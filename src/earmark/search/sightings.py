@@ -9,7 +9,7 @@ from earmark.search.shelf import Shelf
 from earmark.store.segment import Extent
 
 _CONTEXT_WORDS = 6
-_CONTEXT_FRAMES = 50
+CONTEXT_FRAMES = 50
 
 
 def plain_spans(places: Integers) -> Floats:
@@ -41,7 +41,7 @@ def _contexts(shelf: Shelf, places: Integers, words: int) -> list[tuple[str, tup
     first, end = shelf.words_between(firsts, lasts)
     bounds = shelf.runs[runs]
     earliest, latest = shelf.words_between(
-        np.maximum(bounds[:, 0], firsts - _CONTEXT_FRAMES), np.minimum(bounds[:, 1] - 1, lasts + _CONTEXT_FRAMES)
+        np.maximum(bounds[:, 0], firsts - CONTEXT_FRAMES), np.minimum(bounds[:, 1] - 1, lasts + CONTEXT_FRAMES)
     )
     earliest, latest = np.maximum(earliest, first - words), np.minimum(latest, end + words)
     starts = shelf.path.starts

@@ -7,12 +7,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from earmark.errors import StoreError
 from earmark.records import WEIGHTS, Entry, State
-from earmark.store.segment import Segment, read_segment
+from earmark.store.array_file import map_file
+from earmark.store.changes import ChangeWatch
+from earmark.store.segment import Segment, SegmentFile
 
 FORMAT_VERSION = 1
 SCHEMA = f"""
@@ -44,7 +47,6 @@ SELECT path, size, modified_ns, recording,
     coalesce(seconds, 0), coalesce(files.problem, recordings.problem)
 FROM files LEFT JOIN recordings ON recording = fingerprint ORDER BY path
 """
-_READ_ATTEMPTS = 5
 
 
 class Stamp(NamedTuple):
@@ -62,20 +64,39 @@ class KnownFile:
     """The fingerprint of its content, once some of it is indexed."""
 
 
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The catalogue at one moment."""
+
+    files: list[KnownFile]
+    parts: dict[str, set[str]]
+    """For each segment, the recordings that are alive in it."""
+    checksums: dict[str, int]
+    pieces: list[str]
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """Part of the index at one moment. Writers cannot change it."""
 
     files: list[KnownFile]
-    segments: list[Segment]
-    """Each lists the extents of `files` only."""
+    parts: dict[SegmentFile, set[str]]
+    """For each segment, the recordings of `files` that it holds."""
     pieces: list[str]
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """Read whole. Each lists the extents of `files` only."""
+        return [file.read().only(recordings) for file, recordings in self.parts.items()]
 
 
 class Catalogue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.path = self.folder / "catalogue.sqlite"
+        self._changes = ChangeWatch(self.path)
+        self._listed: tuple[object, Listing] | None = None
+        self._mapped: dict[str, SegmentFile] = {}
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
@@ -90,11 +111,26 @@ class Catalogue:
         except sqlite3.Error as error:
             raise StoreError(f"{self.folder}: cannot use the index: {error}") from error
         except OSError as error:
-            raise StoreError(f"{error.filename or self.folder}: cannot use the index: {error.strerror}") from error
+            raise self._unusable(error) from error
+
+    def listing(self) -> Listing:
+        """It is the same object for as long as the catalogue has not changed."""
+        version, listed = self._changes.version(), self._listed
+        if listed and listed[0] == version:
+            return listed[1]
+        with self._reading() as database:
+            parts = defaultdict(set)
+            for recording, name in database.execute("SELECT * FROM parts"):
+                parts[name].add(recording)
+            inventory = database.execute("SELECT symbols FROM inventories WHERE stream = 'pieces'").fetchone()
+            checksums = dict(database.execute("SELECT name, checksum FROM segments"))
+            listing = Listing(self._files(database), parts, checksums, json.loads(inventory[0]) if inventory else [])
+        self._mapped = {name: file for name, file in self._mapped.copy().items() if name in checksums}
+        self._listed = version, listing
+        return listing
 
     def files(self) -> list[KnownFile]:
-        with self._reading() as database:
-            return self._files(database)
+        return self.listing().files
 
     def code_weights(self) -> bytes:
         """Codes compare only with codes from the same weights, so an index keeps those that it began with."""
@@ -102,37 +138,32 @@ class Catalogue:
             kept = database.execute("SELECT weights FROM heads WHERE stream = 'codes'").fetchone()
         return bytes(kept[0]) if kept else (WEIGHTS / "code.npz").read_bytes()
 
-    def snapshot(self, wanted: Callable[[Path], bool]) -> Snapshot:
-        attempts = _READ_ATTEMPTS
+    def snapshot(self, wanted: Callable[[KnownFile], bool] = lambda _: True) -> Snapshot:
         while True:
-            with self._reading() as database:
-                files = [file for file in self._files(database) if wanted(file.entry.file)]
-                inventory = database.execute("SELECT symbols FROM inventories WHERE stream = 'pieces'").fetchone()
-                recordings = {file.recording for file in files}
-                parts = [part for part in database.execute("SELECT * FROM parts") if part[0] in recordings]
-                checksums = dict(database.execute("SELECT name, checksum FROM segments"))
-                database.execute("COMMIT")
-                try:
-                    return Snapshot(files, self.load(parts, checksums), json.loads(inventory[0]) if inventory else [])
-                except FileNotFoundError:  # merged away since the catalogue was read
-                    if not (attempts := attempts - 1):
-                        raise
+            listing = self.listing()
+            files = list(filter(wanted, listing.files))
+            recordings = {file.recording for file in files}
+            held = {name: its.intersection(recordings) for name, its in listing.parts.items()}
+            try:
+                parts = {self._segment(name, listing.checksums[name]): its for name, its in held.items() if its}
+            except OSError as error:
+                if self.listing() is listing:  # and so it has not just been merged away
+                    raise self._unusable(error) from error
+            else:
+                return Snapshot(files, parts, listing.pieces)
 
-    def load(self, parts: list[tuple[str, str]], checksums: dict[str, int]) -> list[Segment]:
-        """The segments that hold `parts`, pairs of a recording and a segment's name, with those extents only."""
-        held = defaultdict(set)
-        for recording, name in parts:
-            held[name].add(recording)
-        segments = {name: read_segment(self.folder / name, checksums[name]) for name in held}
-        return [
-            Segment(segment.streams, [extent for extent in segment.extents if extent.recording in held[name]])
-            for name, segment in segments.items()
-        ]
+    def _segment(self, name: str, checksum: int) -> SegmentFile:
+        if not (file := self._mapped.get(name)):
+            file = self._mapped[name] = SegmentFile(self.folder / name, checksum, map_file(self.folder / name))
+        return file
 
     def key(self, file: Path) -> bytes:
         """Files under the index's parent are kept relative to it, so that the two can move together."""
         parent = self.folder.parent
         return os.fsencode((file.relative_to(parent) if file.is_relative_to(parent) else file).as_posix())
+
+    def _unusable(self, error: OSError) -> StoreError:
+        return StoreError(f"{error.filename or self.folder}: cannot use the index: {error.strerror}")
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:

@@ -4,17 +4,21 @@ import json
 import os
 import sqlite3
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from earmark.errors import StoreError
 from earmark.records import FRAME_SECONDS, Entry, Progress, Step
+from earmark.store import postings_file
+from earmark.store.array_file import map_file
 from earmark.store.catalogue import SCHEMA, Catalogue, Stamp, format_version
-from earmark.store.segment import write_segment
+from earmark.store.segment import SegmentFile, write_segment
 from earmark.streams import STEPS_PER_FRAME, Run
 
 _FULL_SEGMENT_BYTES = 32 << 20
@@ -78,7 +82,7 @@ class Writer:
         return dict(self._database.execute("SELECT fingerprint, resume_frame FROM recordings"))
 
     def runs_of(self, recording: str) -> list[Run]:
-        return [run for _, run in self._load("SELECT * FROM parts WHERE recording = ?", recording)]
+        return [run for _, run in self._load("recording", recording)]
 
     def code_weights(self) -> bytes:
         return self._catalogue.code_weights()
@@ -141,26 +145,32 @@ class Writer:
             self._rewrite([name for name, _ in rows[:count]], weights)
 
     def sweep(self) -> None:
-        """Delete the segment files that the catalogue does not name: merged away, or left by a crash."""
+        """Delete the segments that the catalogue does not name, merged away or left by a crash, and their postings."""
         named = {name for (name,) in self._database.execute("SELECT name FROM segments")}
-        for path in self._catalogue.folder.glob(f"{'[0-9a-f]' * 32}.segment"):
-            if path.name not in named:
-                with suppress(OSError):  # Windows refuses while a reader has it mapped; a later sweep gets it
-                    path.unlink()
+        named |= {postings_file.path_of(Path(name)).name for name in named}
+        # Segments go first: a reader that saves postings then sees for itself that theirs has gone.
+        for suffix in ("segment", "postings-*"):
+            for path in self._catalogue.folder.glob(f"{'[0-9a-f]' * 32}.{suffix}"):
+                if path.name not in named:
+                    with suppress(OSError):  # Windows refuses while a reader has it mapped; a later sweep gets it
+                        path.unlink()
 
     def _weights_of(self, segment: str) -> Weights:
         return dict(self._database.execute("SELECT name, weights FROM streams WHERE segment = ?", [segment]))
 
     def _rewrite(self, names: list[str], weights: Weights) -> None:
-        runs = [run for name in names for run in self._load("SELECT * FROM parts WHERE segment = ?", name)]
+        runs = [run for name in names for run in self._load("segment", name)]
         with self._transaction() as database:
             database.executemany("DELETE FROM segments WHERE name = ?", [[name] for name in names])
             self._add_segment(runs, weights)
         self.sweep()
 
-    def _load(self, query: str, parameter: str) -> list[tuple[str, Run]]:
-        checksums = dict(self._database.execute("SELECT name, checksum FROM segments"))
-        segments = self._catalogue.load(self._database.execute(query, [parameter]).fetchall(), checksums)
+    def _load(self, column: Literal["recording", "segment"], value: str) -> list[tuple[str, Run]]:
+        held = defaultdict(set)
+        query = f"SELECT recording, name, checksum FROM parts JOIN segments ON name = segment WHERE {column} = ?"
+        for recording, name, checksum in self._database.execute(query, [value]):
+            held[self._catalogue.folder / name, checksum].add(recording)
+        segments = [SegmentFile(path, its, map_file(path)).read().only(held[path, its]) for path, its in held]
         return [(extent.recording, segment.run(extent)) for segment in segments for extent in segment.extents]
 
     def _add_segment(self, runs: Sequence[tuple[str, Run]], weights: Weights) -> None:

@@ -1,0 +1,56 @@
+"""The options of a typed search, as the library takes them, checked and sorted by the part that uses them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from earmark.errors import QueryError
+from earmark.query.reading import Reading, ReadingOptions, Request
+from earmark.query.selection import FilterOptions
+from earmark.records import Order
+
+
+class FindOptions(ReadingOptions, FilterOptions, total=False):
+    min_score: float | None
+    near: str | Sequence[str] | None
+    without: str | Sequence[str] | None
+    within: float | None
+    sort: Order | str
+    limit: int | None
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    min_score: float | None = None
+    near: Sequence[Request] = ()
+    without: Sequence[Request] = ()
+    within: float | None = None
+    by_score: bool = False
+    limit: int | None = None
+
+
+def read_options(options: FindOptions) -> tuple[Reading, Narrowing]:
+    if unknown := options.keys() - FindOptions.__optional_keys__:
+        raise TypeError(f"no such option: {', '.join(sorted(unknown))}")
+    reading = Reading(**{name: value for name, value in options.items() if name in ReadingOptions.__optional_keys__})  # type: ignore[arg-type]
+    near, without = (list(map(reading.read, listed(terms))) for terms in (options.get("near"), options.get("without")))
+    within, order, limit = options.get("within"), options.get("sort", Order.FILE), options.get("limit")
+    check_score(options.get("min_score"))
+    if within is not None and not (near or without):
+        raise QueryError("--within is the distance to another term; give that with --near or --not")
+    if within is not None and not 0 <= within <= math.inf:
+        raise QueryError(f"a distance is 0 seconds or more, not {within}")
+    if order not in list(Order):
+        raise QueryError(f"{order!r}: hits are sorted by {' or by '.join(Order)}")
+    if limit is not None and limit < 1:
+        raise QueryError(f"a limit is 1 or more, not {limit}")
+    return reading, Narrowing(options.get("min_score"), near, without, within, order == Order.SCORE, limit)
+
+
+def check_score(min_score: float | None) -> None:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise QueryError(f"a minimum score is a probability, from 0 to 1, not {min_score}")
+
+
+def listed(terms: str | Iterable[str] | None) -> list[str]:
+    return [terms] if isinstance(terms, str) else list(terms or ())
