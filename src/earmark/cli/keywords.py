@@ -1,0 +1,42 @@
+"""The terms of `find` and `eval` as NIST's keywords, each with an id, and the formats that `find` writes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+
+from earmark.cli.term_file import read_terms, read_text
+from earmark.errors import QueryError
+from earmark.evaluation.kwlist import Kwlist, read_kwlist
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    KWSLIST = "kwslist"
+
+
+def gather_keywords(terms: Sequence[str], files: Sequence[Path], check: Callable[[str], object]) -> Kwlist:
+    """A term that is not from a kwlist is its own id."""
+    lists = [_read(file, check) for file in files]
+    merged = {term: term for term in terms}
+    for file, keywords in zip(files, lists, strict=True):
+        for kwid, text in keywords.terms.items():
+            if merged.setdefault(kwid, text) != text:
+                raise QueryError(
+                    f"{file}: the id {kwid!r} is already that of {merged[kwid]!r}; give one list at a time"
+                )
+    return replace(lists[0], terms=merged) if lists else Kwlist(merged)
+
+
+def _read(path: Path, check: Callable[[str], object]) -> Kwlist:
+    text = read_text(path)
+    if not text.lstrip().startswith(("<?", "<!", "<kw", "<ecf")):
+        return Kwlist({term: term for term in read_terms(path, check, text)}, path.name)
+    keywords = read_kwlist(path, text)
+    for kwid, term in keywords.terms.items():
+        try:
+            check(term)
+        except QueryError as error:
+            raise QueryError(f"{path}: keyword {kwid}: {error}") from error
+    return keywords

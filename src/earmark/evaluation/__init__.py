@@ -1,0 +1,1 @@
+"""Measured errors: references, NIST's formats and the figures of keyword search."""
