@@ -10,7 +10,10 @@ from earmark.records import Hit, Weighting
 
 Floats = NDArray[np.float64]
 
-_SATURATION, _LENGTH_SHARE = 1.2, 0.75
+# BM25's k1 and b; and how often a word is said for each time that it leaves no candidate. Chosen on the requests of
+# `benchmarks.retrieval --choosing`.
+SATURATION, LENGTH_SHARE = 0.2, 0.75
+SAID_PER_MISSED = 30
 
 
 class Counts(NamedTuple):
@@ -47,8 +50,17 @@ def weigh(weighting: Weighting, counts: Counts, documents: int, lengths: Floats 
     elif weighting is Weighting.IDF:
         shares = counts.found * np.log(documents / counts.found.sum(axis=1, keepdims=True).clip(1))
     else:
-        holding = counts.chance.sum(axis=1, keepdims=True)
-        rarity = np.log1p((documents - holding + 0.5) / (holding + 0.5))
-        damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * lengths)
-        shares = rarity * counts.expected * (_SATURATION + 1) / (counts.expected + damping)
+        shares = _bm25(counts, documents, lengths)
     return np.asarray(shares.sum(axis=0))
+
+
+def _bm25(counts: Counts, documents: int, lengths: Floats | float) -> Floats:
+    """BM25 of the count to expect if the term is there, scaled by the belief that it is. On text it is plain BM25."""
+    holding = counts.chance.sum(axis=1, keepdims=True)
+    rarity = np.log1p((documents - holding + 0.5) / (holding + 0.5))
+    # A weak candidate is far better evidence than none, and the more so for a rare term, so belief is a log of odds.
+    odds = SAID_PER_MISSED * documents / (holding + 0.5)
+    belief = np.log1p(counts.chance * odds) / np.log1p(odds)
+    count = counts.expected / counts.chance.clip(1e-12)
+    damping = SATURATION * (1 - LENGTH_SHARE + LENGTH_SHARE * lengths)
+    return np.asarray(rarity * belief * count * (SATURATION + 1) / (count + damping))

@@ -57,11 +57,11 @@ def test_hits_are_judged_against_the_reference(talks, subtitles):
     assert result.atwv == pytest.approx(2 / 3)
 
 
-def test_an_ecf_narrows_the_test(talks, subtitles, tmp_path):
-    excerpt = '<excerpt audio_filename="lecture.wav" channel="1" tbeg="0" dur="11" source_type="bnews"/>'
+def test_an_ecf_narrows_the_test_to_the_segments_wholly_in_it(talks, subtitles, tmp_path):
+    excerpt = '<excerpt audio_filename="lecture.wav" channel="1" tbeg="0" dur="16" source_type="bnews"/>'
     (tmp_path / "ecf").write_text(f"<ecf>{excerpt}</ecf>")
-    result = talks.evaluate(subtitles, terms=["Cambridge", "zeppelin", "projector"], ecf=tmp_path / "ecf")
-    assert (result.seconds, result.occurrences, result.atwv, result.absent_false_alarms) == (11, 1, 1, 0)
+    result = talks.evaluate(subtitles, terms=["Cambridge", "zeppelin", "Kawahara", "projector"], ecf=tmp_path / "ecf")
+    assert (result.seconds, result.occurrences, result.atwv, result.absent_false_alarms) == (16, 1, 1, 0)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,11 @@ def test_requests_are_the_same_however_they_are_saved(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("My topics\n1\tcats", ":1: this line has no id"), ("1\tcats\n1\tdogs", ":2: the id '1' is used twice")],
+    [
+        ("cats\t1\tnote", "remove any other column"),
+        ("My topics\n1\tcats", ":1: this line has no id"),
+        ("1\tcats\n1\tdogs", ":2: the id '1' is used twice"),
+    ],
 )
 def test_unclear_ids_are_refused(tmp_path, text, message):
     (tmp_path / "requests").write_text(text)

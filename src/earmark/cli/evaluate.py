@@ -8,10 +8,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 import earmark
-from earmark.cli import notices
 from earmark.cli.holdings import refresh
 from earmark.cli.keywords import gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
+from earmark.cli.notices import _plural, duration, say
 from earmark.cli.options import Index, Language, Lexicon, Model, SoundsLike
 from earmark.cli.output import printable
 from earmark.errors import EarmarkError
@@ -62,7 +62,7 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
             refresh(archive, paths)
         evaluation = archive.evaluate(reference, *paths, terms=terms, ecf=ecf, **options)
     if missing := evaluation.left_out:
-        notices.say(f"earmark: warning: left out {len(missing)} that the index lacks, such as {Path(missing[0]).name}")
+        say(f"earmark: warning: left out {len(missing)} that the index lacks, such as {Path(missing[0]).name}")
     if json:
         print(json_module.dumps(asdict(evaluation)))
     else:
@@ -75,7 +75,7 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
 
 
 def _print_summary(result: Evaluation) -> None:
-    print(f"{result.terms} terms, said {result.occurrences} times in {notices.duration(result.seconds)}")
+    print(f"{_plural(result.terms, 'term')}, said {_plural(result.occurrences, 'time')} in {duration(result.seconds)}")
     print(f"{result.correct} found, {result.misses} missed, {result.false_alarms} false")
     if result.absent_terms:
         print(f"{result.absent_terms} more never said, with {result.absent_false_alarms} false")
@@ -101,8 +101,9 @@ def _print_thresholds(result: Evaluation, *, own: bool) -> None:
     row("as accepted", result.actual)
     for point in result.thresholds:
         row(f"{point.threshold:.4g}", point)
+    messages = _plural(standards.messages, "message")
     print(
-        f"\nRetrieval is the average precision of {standards.requests} requests among {standards.messages} messages."
+        f"\nRetrieval is the average precision of {standards.requests} requests among {messages} of about a minute."
         f"\nThe text standard is {standards.text:.3f}"
         + (f", and the homophone standard {standards.homophone:.3f}." if by_sound else ".")
     )
@@ -112,6 +113,8 @@ def _print_thresholds(result: Evaluation, *, own: bool) -> None:
     print(
         f"Recommended threshold: {'--min-score ' * own}{best.threshold:g}, "
         f"for an accuracy of {best.accuracy:.1%} against {result.actual.accuracy:.1%} as accepted."
+        + " The default does as well, so keep it."
+        * (own and result.actual.accuracy >= best.accuracy)
     )
 
 

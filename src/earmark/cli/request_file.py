@@ -10,7 +10,9 @@ from earmark.errors import QueryError
 
 # Before a tab any word is an id. Before a comma or a semicolon, which prose has too, it must have a digit.
 _WITH_ID = re.compile(r'"?(?P<id>[^\s"]+(?="? *\t)|[\w.-]*\d[\w.-]*(?="? *[,;](?!\d{3}\b)))"? *[\t,;]\s*(?P<text>.*)')
-_HEADING = re.compile(r"((q(uery)?|topic)?[ _]?id\W+)?(request|query|queries|topic|title|text)s?\W*", re.IGNORECASE)
+_HEADING = re.compile(
+    r"([a-z_]+( id)? *[\t,;] *)?(request|query|queries|question|topic|title|text)s?\W*", re.IGNORECASE
+)
 
 
 def read_requests(path: Path, check: Callable[[str], object]) -> dict[str, str]:
@@ -28,6 +30,8 @@ def read_requests(path: Path, check: Callable[[str], object]) -> dict[str, str]:
         if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', text):  # by a spreadsheet
             text = quoted[1].replace('""', '"')
         try:
+            if "\t" in text:
+                raise QueryError("a line has an id, a tab and the request; remove any other column")
             if not row and any(rows):
                 raise QueryError("this line has no id and others do; write an id and a tab, or '# ' before a title")
             if name in requests:

@@ -40,6 +40,11 @@ class Excerpts:
             outer.channel == inner.channel and outer.start <= inner.start and inner.end <= outer.end for outer in outers
         )
 
+    def overlap(self, span: Span) -> bool:
+        return any(
+            each.span.start < span.end and span.start < each.span.end for each in self.by_file.get(span.file, ())
+        )
+
     @property
     def seconds(self) -> float:
         """An excerpt counts until the next of its file begins, so the two channels of a call count once."""

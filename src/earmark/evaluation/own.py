@@ -50,7 +50,12 @@ class Experiment:
             for excerpt in listed
             if (file := self._named(excerpt.span.file))
         )
-        self._wording = Wording(self._placed(reference, everything), reading)
+        placed = list(self._placed(reference, everything))
+        # What was said in the tested part of a segment that an excerpt cuts is not known, so hits there do not count.
+        self._unknown = Excerpts(
+            Excerpt(span, 0) for span, _ in placed if self._excerpts.overlap(span) and not self._excerpts.cover(span)
+        )
+        self._wording = Wording((said for span, said in placed if not ecf or self._excerpts.cover(span)), reading)
 
     def run(
         self, terms: Iterable[str] | None, search: Callable[[list[str], list[Path]], Iterable[list[Hit]]]
@@ -65,7 +70,7 @@ class Experiment:
         evaluation = measure(trials, seconds, Retrieval(trials, self._wording.words, language))
         return replace(evaluation, left_out=self._left_out)
 
-    def _placed(self, reference: Path, everything: list[Said]) -> Iterable[Said]:
+    def _placed(self, reference: Path, everything: list[Said]) -> Iterable[tuple[Span, Said]]:
         for said in everything:
             if (file := self._named(said.file)) is None:
                 continue
@@ -76,11 +81,10 @@ class Experiment:
                     f"{reference}: it runs to {end:.0f} s of {file.name}, which lasts {length:.0f} s; "
                     "check that its times are seconds of that recording"
                 )
-            if self._is_tested(Span(str(file), "", said.start, end)):
-                yield said._replace(file=str(file), end=end)
+            yield Span(str(file), "", said.start, end), said._replace(file=str(file), end=end)
 
     def _is_tested(self, span: Span) -> bool:
-        return not self._excerpts.by_file or self._excerpts.cover(span)
+        return not self._excerpts.by_file or (self._excerpts.cover(span) and not self._unknown.overlap(span))
 
     def _trial(self, term: str, hits: list[Hit]) -> Trial:
         every = (Detection(Span(str(hit.file), "", hit.start, hit.end), hit.score, hit.accepted) for hit in hits)

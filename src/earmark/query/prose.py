@@ -13,7 +13,8 @@ MAX_CHARACTERS, MAX_TERMS = 10_000, 200
 # A phrase in double quotes; or a word, with what may stand inside and around a number or an abbreviation.
 _TERM = re.compile(
     r"""["\u201c](?P<phrase>[^"\u201c\u201d]*\w[^"\u201c\u201d]*)["\u201d]
-    | [$£€¥]?[^\W_]+(?:(?:['\u2019&|] | (?<=\d)[.,:/](?=\d) | (?<=\b\w)\.(?=\w\b) | -(?=\d))[^\W_]+)*(?:% | (?<=[a-z]{2})\*)?""",
+    | [$£€¥]?[^\W_]+(?:(?:['\u2019&|] | (?<=\d)[.,:/](?=\d) | (?<=\b\w)\.(?=\w\b) | -(?=\d))[^\W_]+)*
+      (?:% | (?<=[a-z]{2})\*)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _EMPHASIS = re.compile(r"(?<!\w)\*+(\w[^*]*)\*+")

@@ -17,7 +17,7 @@ from earmark.weighting import count_hits, weigh
 PASSAGE_SECONDS = 60
 # A passage begins every half minute, so terms within that of each other always share one.
 _STEP_SECONDS = PASSAGE_SECONDS // 2
-# A weaker candidate adds a little to the score, but is not worth showing.
+# A weaker candidate adds to the score, but is not worth showing.
 _WORTH_SHOWING = 0.1
 
 
@@ -41,7 +41,7 @@ class Ranker:
     passages: bool = False
     limit: int | None = None
     include_weak: bool = False
-    """Whether to list what has no accepted hit."""
+    """Whether to list what has only the weakest candidates, and to answer a request that has no accepted hit."""
     lexicon: Lexicon | None = None
 
     def __post_init__(self) -> None:
@@ -65,7 +65,8 @@ class Ranker:
         usual = (sum(seconds.values()) + (total - len(seconds)) * _STEP_SECONDS) / total  # passages overlap by a step
         lengths = np.array([end - start for _, start, end in documents]) / usual
         scores = weigh(Weighting(self.weighting), counts, total, lengths).round(6)
-        listed = counts.found.any(axis=0) | self.include_weak
+        likely = [any(hit.score >= _WORTH_SHOWING for _, hit in within[document]) for document in documents]
+        listed = counts.found.any(axis=0) | (np.array(likely) & (scores > 0) & counts.found.any()) | self.include_weak
 
         ranked: list[Ranked] = []
         overlapped: set[tuple[Path, float]] = set()
