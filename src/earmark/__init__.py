@@ -3,7 +3,20 @@
 from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
-from earmark.records import Entry, Hit, Likeness, Notation, Progress, Repeat, State, Status, Step, Word
+from earmark.records import (
+    Entry,
+    Hit,
+    Likeness,
+    Notation,
+    Progress,
+    Ranked,
+    Repeat,
+    State,
+    Status,
+    Step,
+    Weighting,
+    Word,
+)
 
 if TYPE_CHECKING:
     from earmark.archive import Archive
@@ -16,10 +29,12 @@ __all__ = [
     "Likeness",
     "Notation",
     "Progress",
+    "Ranked",
     "Repeat",
     "State",
     "Status",
     "Step",
+    "Weighting",
     "Word",
 ]
 

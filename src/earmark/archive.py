@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -12,13 +12,17 @@ from earmark.indexing.indexer import current_files, update
 from earmark.indexing.options import IndexOptions
 from earmark.query.clip import Clip, parse_clip
 from earmark.query.options import FindOptions, check_score, listed, read_options
+from earmark.query.prose import request_terms
+from earmark.query.reading import Reading, ReadingOptions
 from earmark.query.selection import Filter, FilterOptions, within
-from earmark.records import Hit, Likeness, Notation, Progress, Repeat, Status, Word
+from earmark.records import Hit, Likeness, Notation, Progress, Ranked, Repeat, Status, Word
+from earmark.search.ranking import Ranker, RankOptions
 from earmark.search.searchers import Searchers
 from earmark.store.catalogue import Catalogue
 from earmark.store.location import default_index
 
 if TYPE_CHECKING:
+    from earmark.evaluation.report import Evaluation
     from earmark.search.examples import Example
     from earmark.search.searcher import Searcher
 
@@ -69,6 +73,35 @@ class Archive:
         requests = [reading.read(term, listed(aliases)) for term, aliases in named]
         searcher = self._searchers.of(_absolute(paths), Filter.of(options))
         return Search(searcher, [one.text for one in requests], lambda: searcher.find_each(requests, narrowing))
+
+    def rank(self, request: str, *paths: PathLike, **options: Unpack[RankOptions]) -> list[Ranked]:
+        """Recordings, or `passages` of them, for a request in prose, the best first."""
+        (ranked,) = self.rank_each([request], *paths, **options)
+        return ranked
+
+    def rank_each(
+        self, requests: Iterable[str], *paths: PathLike, **options: Unpack[RankOptions]
+    ) -> Iterator[list[Ranked]]:
+        """As `rank` for each request in turn, on all cores, and all on the archive as it stands now."""
+        ranker, check = Ranker(**options), Reading(lexicon=options.get("lexicon")).read
+        asked = [(text, request_terms(text, check)) for text in ([requests] if isinstance(requests, str) else requests)]
+        search = self.search([term for _, terms in asked for term in terms], *paths, stem=True, lexicon=ranker.lexicon)
+        answers = iter(search)
+        return (ranker.rank(text, list(islice(answers, len(terms))), search.status) for text, terms in asked)
+
+    def evaluate(
+        self,
+        reference: PathLike,
+        *paths: PathLike,
+        terms: Iterable[str] | None = None,
+        ecf: PathLike | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> Evaluation:
+        """How well search does on the recordings that a reference covers. Without `terms`, some are drawn from it."""
+        from earmark.evaluation.own import Experiment  # noqa: PLC0415 - `add` and `status` do without it
+
+        experiment = Experiment(Path(reference), Path(ecf) if ecf else None, self.status(*paths), Reading(**reading))
+        return experiment.run(terms, lambda wanted, files: self.search(wanted, *files, **reading))
 
     def like(
         self,

@@ -64,6 +64,28 @@ class Order(StrEnum):
     SCORE = "score"
 
 
+class Weighting(StrEnum):
+    COORDINATION = "coordination"
+    IDF = "idf"
+    BM25 = "bm25"
+
+
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    """A recording or a passage, with its place in the answer to a request."""
+
+    query: str
+    rank: int
+    file: Path
+    start: float
+    end: float
+    score: float
+    terms: tuple[str, ...]
+    """Those of the request that matched."""
+    matches: tuple[Hit, ...]
+    """Where they did, by time."""
+
+
 class Notation(StrEnum):
     IPA = "ipa"
     XSAMPA = "xsampa"

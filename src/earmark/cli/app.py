@@ -9,7 +9,7 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from earmark.cli import holdings, notices, searches
+from earmark.cli import evaluate, holdings, notices, rank, searches
 from earmark.errors import EarmarkError
 
 
@@ -46,8 +46,10 @@ app = typer.Typer(
 app.command("index", epilog="Example: earmark index talks/ interview.mp4")(holdings.index_command)
 app.command(epilog='Example: earmark find "Dr. Kawahara" talks/')(searches.find)
 app.command(epilog="Example: earmark like talk.mp4@1:02.5-1:04")(searches.like)
+app.command(epilog='Example: earmark rank "the budget for the radio archive"')(rank.rank)
 app.command(epilog="Example: earmark repeats takes/")(searches.repeats)
 app.command(epilog="Example: earmark transcript interview.mp4")(holdings.transcript)
+app.command("eval", epilog="Example: earmark eval talk.srt talk.mp4")(evaluate.evaluate)
 app.command(epilog="Example: earmark status --all")(holdings.status)
 
 

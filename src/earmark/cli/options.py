@@ -20,5 +20,10 @@ Json = Annotated[bool, Option("--json", help="Print JSON Lines.")]
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Recordings, or folders of them.")]
 MinScore = Annotated[float | None, Option(min=0, max=1, metavar="P", help="Accept the hits that score at least P.")]
 Weak = Annotated[bool, Option("--all", help="Show the weaker candidates too.")]
+SoundsLike = Annotated[bool, Option("--sounds-like", help="Find whatever sounds the same, too.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="The terms' language, such as de or ru.")]
+Lexicon = Annotated[
+    Path | None, Option(metavar="FILE", envvar="EARMARK_LEXICON", help="Names, with how they are said.")
+]
 NamesOnly = Annotated[bool, Option("-l", "--files-with-matches", help="Print only the files that have hits.")]
 Count = Annotated[bool, Option("-c", "--count", help="Print only the number of hits in each file.")]

@@ -11,11 +11,24 @@ from typer import Argument, Option
 import earmark
 from earmark.cli import notices, output
 from earmark.cli.holdings import refresh
+from earmark.cli.keywords import Format, gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
-from earmark.cli.options import Count, Index, Json, MinScore, Model, NamesOnly, Paths, Weak
+from earmark.cli.options import (
+    Count,
+    Index,
+    Json,
+    Language,
+    Lexicon,
+    MinScore,
+    Model,
+    NamesOnly,
+    Paths,
+    SoundsLike,
+    Weak,
+)
 from earmark.cli.progress import ProgressDisplay
-from earmark.cli.term_file import read_terms
 from earmark.errors import EarmarkError
+from earmark.evaluation.kwlist import Kwlist, write_kwslist
 
 if TYPE_CHECKING:
     from earmark.archive import Search
@@ -27,12 +40,17 @@ class _Report:
     names_only: bool
     count: bool
     json: bool
+    kwslist_for: Kwlist | None = None
 
     def show(self, search: Search[Any], *, several: bool, sections: bool = False, in_english: bool = False) -> int:
         """Prints the hits, and what an empty answer means. Returns the exit status."""
         tally = notices.Tally()
         shown = ([hit for hit in tally.add(hits) if hit.accepted or self.weak] for hits in search)
-        if self.names_only or self.count:
+        if self.kwslist_for:
+            files = [entry.file for entry in search.status.entries if entry.seconds]
+            for line in write_kwslist(self.kwslist_for, files, map(tally.add, search)):
+                print(line)
+        elif self.names_only or self.count:
             everything = [hit for hits in shown for hit in hits]
             output.print_files(everything, count=self.count and not self.names_only, as_json=self.json)
         elif self.json:
@@ -41,7 +59,7 @@ class _Report:
         else:
             output.print_hits([hit for hits in shown for hit in hits], name_query=several, name_section=sections)
         sys.stdout.flush()
-        notices.explain_search(search, tally, weak_shown=self.weak, in_english=in_english)
+        notices.explain_search(search, tally, weak_shown=self.weak or bool(self.kwslist_for), in_english=in_english)
         return 0 if tally.accepted else 1 if search.status.seconds else 2
 
 
@@ -54,17 +72,16 @@ def find(  # noqa: PLR0913 - one parameter for each option
         list[Path] | None, Option("-f", "--file", metavar="FILE", help="Terms, one a line; - is stdin.")
     ] = None,
     stem: Annotated[bool, Option("--stem", help="Find the other forms of each word, too.")] = False,
-    sounds_like: Annotated[bool, Option("--sounds-like", help="Find whatever sounds the same, too.")] = False,
+    sounds_like: SoundsLike = False,
     ipa: Annotated[bool, Option("--ipa", help="The terms are pronunciations in IPA.")] = False,
     xsampa: Annotated[bool, Option("--xsampa", help="The terms are pronunciations in X-SAMPA.")] = False,
-    language: Annotated[str | None, Option(metavar="CODE", help="The terms' language, such as de or ru.")] = None,
-    lexicon: Annotated[
-        Path | None, Option(metavar="FILE", envvar="EARMARK_LEXICON", help="Names, with how they are said.")
-    ] = None,
+    language: Language = None,
+    lexicon: Lexicon = None,
     min_score: MinScore = None,
     weak: Weak = False,
     names_only: NamesOnly = False,
     count: Count = False,
+    form: Annotated[Format | None, Option("--format", case_sensitive=False, help="Default: text.")] = None,
     json: Json = False,
     index: Index = None,
     model: Model = None,
@@ -76,10 +93,12 @@ def find(  # noqa: PLR0913 - one parameter for each option
     options["lexicon"] = read_lexicon(lexicon, Reading(**options).entry_phones) if lexicon else None
     reading = Reading(**options)
     arguments = list(arguments or [])
-    wanted = [*(terms or []), *(term for file in term_files or [] for term in read_terms(file, reading.read))]
-    if not wanted and not arguments:
+    if (json and form not in (None, Format.JSON)) or (form is Format.KWSLIST and (names_only or count)):
+        raise EarmarkError(f"--format {form} is one output, and --json, -l and -c are others; choose one")
+    if not (terms or term_files or arguments):
         raise EarmarkError("no term was given; try `earmark find TERM PATH`")
-    wanted = list(dict.fromkeys(wanted or [arguments.pop(0)]))
+    keywords = gather_keywords(terms or ([] if term_files else [arguments.pop(0)]), term_files or [], reading.read)
+    wanted = list(dict.fromkeys(keywords.terms.values()))
     paths = [Path(argument) for argument in arguments]
     archive = earmark.Archive(index, model=model)
     if paths:
@@ -88,9 +107,8 @@ def find(  # noqa: PLR0913 - one parameter for each option
         refresh(archive, paths)
     search = archive.search(wanted, *paths, min_score=min_score, **options)
     in_english = not (ipa or xsampa or reading.is_foreign)
-    raise typer.Exit(
-        _Report(weak, names_only, count, json).show(search, several=len(wanted) > 1, in_english=in_english)
-    )
+    report = _Report(weak, names_only, count, json or form is Format.JSON, keywords if form is Format.KWSLIST else None)
+    raise typer.Exit(report.show(search, several=len(wanted) > 1, in_english=in_english))
 
 
 def like(  # noqa: PLR0913 - one parameter for each option

@@ -14,10 +14,10 @@ _HEADING = re.compile(r"(search )?(term|name|keyword|word|phrase|quer(y|ie))s?:?
 _SEPARATOR = re.compile(r"[\t;]|(?<!\d),|,(?!\d{3}\b)")
 
 
-def read_terms(path: Path, check: Callable[[str], object]) -> list[str]:
+def read_terms(path: Path, check: Callable[[str], object], text: str | None = None) -> list[str]:
     """One term a line, as an editor or a one-column spreadsheet saves it. A line that starts with `# ` is a comment."""
     terms: list[str] = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate((read_text(path) if text is None else text).splitlines(), 1):
         term = line.strip().strip("\t ;,")
         if not term or term.split()[0] == "#":
             continue
