@@ -83,9 +83,13 @@ class Archive:
         self, requests: Iterable[str], *paths: PathLike, **options: Unpack[RankOptions]
     ) -> Iterator[list[Ranked]]:
         """As `rank` for each request in turn, on all cores, and all on the archive as it stands now."""
-        ranker, check = Ranker(**options), Reading(lexicon=options.get("lexicon")).read
-        asked = [(text, request_terms(text, check)) for text in ([requests] if isinstance(requests, str) else requests)]
-        search = self.search([term for _, terms in asked for term in terms], *paths, stem=True, lexicon=ranker.lexicon)
+        filters = FilterOptions(
+            glob=options.pop("glob", None), since=options.pop("since", None), until=options.pop("until", None)
+        )
+        ranker = Ranker(**options)  # type: ignore[misc]
+        asked = [(text, request_terms(text, Reading(lexicon=ranker.lexicon).read)) for text in listed(requests)]
+        wanted = [term for _, terms in asked for term in terms]
+        search = self.search(wanted, *paths, stem=True, lexicon=ranker.lexicon, **filters)
         answers = iter(search)
         return (ranker.rank(text, list(islice(answers, len(terms))), search.status) for text, terms in asked)
 

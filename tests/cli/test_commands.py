@@ -38,6 +38,22 @@ def test_files_and_counts(samples):
     assert run(samples, "find", "-c", "Kawahara").stdout == "lecture.opus:2\n"
 
 
+def test_a_list_is_counted_by_term_with_its_aliases_and_its_zeros(samples):
+    listed = "Kawahara\nThe broadcaster\tBBC\tradio archive\nelephant\n"
+    assert run(samples, "find", "-c", "-f", "-", input=listed).stdout == "Kawahara:2\nThe broadcaster:2\nelephant:0\n"
+    assert rows(run(samples, "find", "-c", "--json", "-f", "-", input="elephant").stdout) == [
+        {"query": "elephant", "count": 0}
+    ]
+
+
+def test_hits_are_narrowed_sorted_and_limited(samples):
+    narrowed = ["the", "--near", "NASA", "--not", "roaming", "--within", 3, "-g", "v*", "--since", 1970]
+    assert [int(hit["start"]) for hit in rows(run(samples, "find", *narrowed, "--json").stdout)] == [2, 4, 7]
+    done = run(samples, "find", "Holtzapfel|NASA", "--sort", "score")
+    assert re.findall(r"\w+\.opus", done.stdout) == ["voicemail.opus", "lecture.opus"]
+    assert len(rows(run(samples, "find", "-e", "the", "-e", "to", "--limit", 2, "--all", "--json").stdout)) == 4
+
+
 def test_json_has_the_documented_fields_and_a_file_that_opens_from_here(samples, tmp_path):
     (hit,) = rows(run(tmp_path, "find", "NASA", "--json", "--index", samples / ".earmark").stdout)
     assert hit.keys() >= {"query", "file", "track", "channel", "start", "end", "score", "accepted", "text"}

@@ -21,13 +21,29 @@ def read(tmp_path, data):
     ],
 )
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
-    assert read(tmp_path, text) == ["Zoë", "$43,000"]
+    assert read(tmp_path, text) == {"Zoë": [], "$43,000": []}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Smith Jr\tBob\t$1,000\nZoë\n",
+        "Smith Jr; Bob; $1,000\nZoë\n",
+        'Name,Alias 1,Alias 2\r\nSmith Jr,Bob,"$1,000"\r\nZoë,,\r\n',
+        '"Smith Jr", "Bob"\nZoë\nSmith Jr\t\t$1,000',
+    ],
+)
+def test_further_columns_are_aliases(tmp_path, text):
+    assert read(tmp_path, text) == {"Smith Jr": ["Bob", "$1,000"], "Zoë": []}
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("Zoë\nNASA, BBC\n", "terms.txt:2: ',' may separate terms"),
+        ("Zoë\nNASA, BBC\n", "terms.txt:2: ',' may be part of the term"),
+        ("term\tclass\nZoë\tname\n", "terms.txt:1: the column 'class'"),
+        ("Zoë\tname\nBob\tname\nAl\tname\n", "terms.txt:3: 'name' seems to be no alias"),
+        ("1,Zoë\n2,Bob\n", "terms.txt:1: '1' seems to be no alias"),
         ("Zoë\n東京\n", "terms.txt:2: .* cannot pronounce"),
         ("Zoë".encode("cp1252"), "not UTF-8"),
         ("\n\n", "no terms"),

@@ -11,7 +11,7 @@ import earmark
 from earmark.cli.holdings import refresh
 from earmark.cli.keywords import gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
-from earmark.cli.notices import _plural, duration, say
+from earmark.cli.notices import duration, plural, say
 from earmark.cli.options import Index, Language, Lexicon, Model, SoundsLike
 from earmark.cli.output import printable
 from earmark.errors import EarmarkError
@@ -55,7 +55,8 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
         reference = rttm or paths.pop(0)
         options = ReadingOptions(sounds_like=sounds_like, language=language)
         options["lexicon"] = read_lexicon(lexicon, Reading(**options).entry_phones) if lexicon else None
-        terms = gather_keywords([], [kwlist], Reading(**options).read).terms.values() if kwlist else None
+        listed = gather_keywords([], [kwlist], Reading(**options).read) if kwlist else None
+        terms = ["|".join([term, *listed.aliases.get(term, [])]) for term in listed.terms.values()] if listed else None
         archive = earmark.Archive(index, model=model)
         if paths:
             references.read_reference(reference)  # a mistake in it should not wait for hours of indexing
@@ -75,7 +76,7 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
 
 
 def _print_summary(result: Evaluation) -> None:
-    print(f"{_plural(result.terms, 'term')}, said {_plural(result.occurrences, 'time')} in {duration(result.seconds)}")
+    print(f"{plural(result.terms, 'term')}, said {plural(result.occurrences, 'time')} in {duration(result.seconds)}")
     print(f"{result.correct} found, {result.misses} missed, {result.false_alarms} false")
     if result.absent_terms:
         print(f"{result.absent_terms} more never said, with {result.absent_false_alarms} false")
@@ -101,7 +102,7 @@ def _print_thresholds(result: Evaluation, *, own: bool) -> None:
     row("as accepted", result.actual)
     for point in result.thresholds:
         row(f"{point.threshold:.4g}", point)
-    messages = _plural(standards.messages, "message")
+    messages = plural(standards.messages, "message")
     print(
         f"\nRetrieval is the average precision of {standards.requests} requests among {messages} of about a minute."
         f"\nThe text standard is {standards.text:.3f}"

@@ -20,19 +20,23 @@ def gather_keywords(terms: Sequence[str], files: Sequence[Path], check: Callable
     """A term that is not from a kwlist is its own id."""
     lists = [_read(file, check) for file in files]
     merged = {term: term for term in terms}
+    aliases: dict[str, list[str]] = {}
     for file, keywords in zip(files, lists, strict=True):
         for kwid, text in keywords.terms.items():
             if merged.setdefault(kwid, text) != text:
                 raise QueryError(
                     f"{file}: the id {kwid!r} is already that of {merged[kwid]!r}; give one list at a time"
                 )
-    return replace(lists[0], terms=merged) if lists else Kwlist(merged)
+        for term, more in keywords.aliases.items():
+            aliases.setdefault(term, []).extend(more)
+    return replace(lists[0], terms=merged, aliases=aliases) if lists else Kwlist(merged)
 
 
 def _read(path: Path, check: Callable[[str], object]) -> Kwlist:
     text = read_text(path)
     if not text.lstrip().startswith(("<?", "<!", "<kw", "<ecf")):
-        return Kwlist({term: term for term in read_terms(path, check, text)}, path.name)
+        aliases = read_terms(path, check, text)
+        return Kwlist({term: term for term in aliases}, path.name, aliases=aliases)
     keywords = read_kwlist(path, text)
     for kwid, term in keywords.terms.items():
         try:

@@ -1,6 +1,7 @@
 """Everything that is not a result, on standard error: what was done, and what an empty answer means."""
 
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from earmark.archive import Search
 
 _MUCH_FOREIGN_SPEECH = 0.25
+_LIKELY = 0.5
 
 
 def say(message: str) -> None:
@@ -27,7 +29,7 @@ def holdings(status: Status, *, skipped: bool = False) -> str:
     counts = ", ".join(
         f"{status.count(state)} {state}" for state in (State.FAILED, State.PENDING, *[State.SKIPPED] * skipped)
     )
-    return f"{length} in {_plural(searchable, 'file')}; {counts}"
+    return f"{length} in {plural(searchable, 'file')}; {counts}"
 
 
 def duration(seconds: float) -> str:
@@ -53,42 +55,41 @@ def report_indexing(changed: Status, index: Path) -> bool:
 class Tally:
     """Counts a search's candidates as they pass on their way to be printed."""
 
-    terms: int = 0
-    accepted: int = 0
-    missed: int = 0
-    """Terms with no accepted hit."""
-    weaker: list[float] = field(default_factory=list)
-    """The scores of those terms' candidates."""
+    queries: Sequence[str]
+    accepted: Counter[str] = field(default_factory=Counter)
+    rejected: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    """The scores of each query's other candidates."""
 
     def add(self, hits: Sequence[Hit]) -> Sequence[Hit]:
-        accepted = sum(hit.accepted for hit in hits)
-        self.terms += 1
-        self.accepted += accepted
-        if not accepted:
-            self.missed += 1
-            self.weaker += [hit.score for hit in hits]
+        self.accepted.update(hit.query for hit in hits if hit.accepted)
+        for hit in hits:
+            if not hit.accepted:
+                self.rejected[hit.query].append(hit.score)
         return hits
 
 
-def explain_search(search: Search[Any], tally: Tally, *, weak_shown: bool, in_english: bool) -> None:
-    """Silent when every term was found and every file was searched."""
-    status = search.status
-    if tally.missed or status.count(State.FAILED) or status.count(State.PENDING):
+def explain_search(search: Search[Any], tally: Tally, *, weak_shown: bool, in_english: bool, own_line: bool) -> None:
+    """Silent when every term was found and every file was searched. With `own_line`, the user set no threshold."""
+    status, missed = search.status, [query for query in tally.queries if not tally.accepted[query]]
+    weaker = [score for query in missed for score in tally.rejected[query]]
+    if missed or status.count(State.FAILED) or status.count(State.PENDING):
         outcome = (
             "No hits. "
             if not tally.accepted
-            else f"No hits for {tally.missed} of {tally.terms} queries. " * bool(tally.missed)
+            else f"No hits for {len(missed)} of {len(tally.queries)} queries. " * bool(missed)
         )
         say(f"{outcome}Searched {holdings(status)}.")
-    if not tally.missed or not status.seconds:
+    if in_doubt := sum(score >= _LIKELY for query in tally.accepted for score in tally.rejected[query]) * own_line:
+        say(f"Left out {plural(in_doubt, 'likely hit')}, to keep false ones few; --min-score {_LIKELY} has them.")
+    if not missed or not status.seconds:
         return
-    if not tally.weaker:
+    if not weaker:
         say("There are no weaker candidates either.")
     elif not weak_shown:
-        say(f"--all shows {_plural(len(tally.weaker), 'weaker candidate')}; the best scores {max(tally.weaker):.2g}.")
+        say(f"--all shows {plural(len(weaker), 'weaker candidate')}; the best scores {max(weaker):.2g}.")
     if in_english and search.foreign_share >= _MUCH_FOREIGN_SPEECH:
         say(f"About {search.foreign_share:.0%} of the speech does not sound like English, so try --language or `like`.")
 
 
-def _plural(count: int, noun: str) -> str:
+def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"

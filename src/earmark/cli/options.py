@@ -25,5 +25,13 @@ Language = Annotated[str | None, Option(metavar="CODE", help="The terms' languag
 Lexicon = Annotated[
     Path | None, Option(metavar="FILE", envvar="EARMARK_LEXICON", help="Names, with how they are said.")
 ]
+Globs = Annotated[
+    list[str] | None,
+    Option("-g", "--glob", metavar="GLOB", help="Only paths that match, or with a leading ! do not. May be repeated."),
+]
+Since = Annotated[
+    str | None, Option(metavar="DATE", help="Only files last changed in or after this day, month or year.")
+]
+Until = Annotated[str | None, Option(metavar="DATE", help="Only files last changed in or before it.")]
 NamesOnly = Annotated[bool, Option("-l", "--files-with-matches", help="Print only the files that have hits.")]
-Count = Annotated[bool, Option("-c", "--count", help="Print only the number of hits in each file.")]
+Count = Annotated[bool, Option("-c", "--count", help="Print only the number of hits in each file, or of each query.")]

@@ -6,13 +6,13 @@ import sys
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 from earmark.records import Entry, Hit, Likeness, Repeat, State, Word
 
-_FILE, _TIME, _MATCH, _FAINT = "35", "32", "1;31", "2"
+FILE_COLOUR, TIME_COLOUR, _MATCH, _FAINT = "35", "32", "1;31", "2"
 _LINE_PAUSE_SECONDS = 0.4
 _LINE_LETTERS = 90
 # A file's name must not be able to drive the terminal.
@@ -20,7 +20,7 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 
 
 def shown(path: Path) -> str:
-    return printable(_from_here(path, Path.cwd()))
+    return printable(from_here(path, Path.cwd()))
 
 
 def printable(text: str) -> str:
@@ -35,36 +35,53 @@ def clock(seconds: float) -> str:
 
 
 def print_json(records: Iterable[Hit | Word | Repeat | Entry]) -> None:
-    here = Path.cwd()
+    here, write = Path.cwd(), sys.stdout.write
     for record in records:
-        row = {field.name: getattr(record, field.name) for field in fields(record)}
-        print(json.dumps(row | {"file": _from_here(record.file, here)}))
+        row = {name: getattr(record, name) for name in record.__match_args__}
+        row["file"] = from_here(record.file, here)
+        write(f"{json.dumps(row)}\n")
 
 
-def print_files(hits: Sequence[Hit], *, count: bool, as_json: bool) -> None:
+def print_files(hits: Iterable[Hit], *, count: bool, as_json: bool) -> None:
     for file, number in sorted(Counter(hit.file for hit in hits).items()):
         if as_json:
-            print(json.dumps({"file": _from_here(file, Path.cwd())} | ({"count": number} if count else {})))
+            print(json.dumps({"file": from_here(file, Path.cwd())} | ({"count": number} if count else {})))
         else:
-            print(_paint(shown(file), _FILE) + f":{number}" * count)
+            print(paint(shown(file), FILE_COLOUR) + f":{number}" * count)
 
 
-def print_hits(hits: Sequence[Hit], *, name_query: bool, name_section: bool = False) -> None:
-    for in_file in _under_headings(hits):
-        name_source = _has_several_sources(in_file)
-        for hit in in_file:
+def print_counts(queries: Iterable[str], counts: Counter[str], *, as_json: bool) -> None:
+    for query in queries:
+        print(
+            json.dumps({"query": query, "count": counts[query]}) if as_json else f"{printable(query)}:{counts[query]}"
+        )
+
+
+def print_hits(batches: Iterable[Sequence[Hit]], *, name_query: bool, name_section: bool = False) -> None:
+    """In the order given, under the name of each file that comes."""
+    colourful, gap = _colourful(), ""
+    for file, in_file in (group for batch in batches for group in groupby(batch, lambda hit: hit.file)):
+        hits = list(in_file)
+        lines, name_source = [gap + paint(shown(file), FILE_COLOUR)], _has_several_sources(hits)
+        for hit in hits:
             start, end = hit.highlight
             heard = hit.text[start:end] or "..."
-            marked = _paint(heard, _MATCH) if _colourful() else f"[{heard}]"
+            marked = paint(heard, _MATCH) if colourful else f"[{heard}]"
             columns = [
-                _paint(f"{clock(hit.start):>9}", _TIME),
-                f"{hit.score:.2f} " if hit.accepted else _paint(f"{hit.score:.2f}?", _FAINT),
-                *[_paint(_source(hit), _FAINT)] * name_source,
-                *[f"{printable(hit.query)}:"] * name_query,
-                *([f"({_span(hit.query_start, hit.query_end)})"] if name_section and isinstance(hit, Likeness) else []),
-                " ".join(filter(None, [hit.text[:start].strip(), marked, hit.text[end:].strip()])),
+                f"{hit.score:.2f} " if hit.accepted else paint(f"{hit.score:.2f}?", _FAINT),
+                *([paint(_source(hit), _FAINT)] if name_source else []),
+                *([f"{printable(hit.query)}:"] if name_query else []),
+                *(
+                    [f"({time_span(hit.query_start, hit.query_end)})"]
+                    if name_section and isinstance(hit, Likeness)
+                    else []
+                ),
+                *filter(None, [hit.text[:start].strip(), marked, hit.text[end:].strip()]),
             ]
-            print(f"{columns[0]}  {' '.join(columns[1:])}")
+            time = f"{clock(hit.start):>9}"
+            lines.append(f"{paint(time, TIME_COLOUR) if colourful else time}  {' '.join(columns)}")
+        print(*lines, sep="\n")
+        gap = "\n"
 
 
 def print_repeats(groups: Sequence[Sequence[Repeat]], *, digest: bool) -> None:
@@ -75,13 +92,13 @@ def print_repeats(groups: Sequence[Sequence[Repeat]], *, digest: bool) -> None:
         for in_file in _under_headings(firsts):
             for first in in_file:
                 text = _usual_text(by_group[first.group, first.file])
-                print(f"{_paint(f'{clock(first.start):>9}', _TIME)}  {first.count} times: {text}")
+                print(f"{paint(f'{clock(first.start):>9}', TIME_COLOUR)}  {first.count} times: {text}")
         return
     for number, group in enumerate(groups):
         print("\n" * bool(number) + f"{group[0].count} times: {_usual_text(group)}")
         for repeat in group:
-            span = _paint(_span(repeat.start, repeat.end), _TIME)
-            print(f"  {repeat.score:.2f}  {_paint(shown(repeat.file), _FILE)}@{span}")
+            span = paint(time_span(repeat.start, repeat.end), TIME_COLOUR)
+            print(f"  {repeat.score:.2f}  {paint(shown(repeat.file), FILE_COLOUR)}@{span}")
 
 
 def print_transcript(words: Sequence[Word]) -> None:
@@ -100,8 +117,8 @@ def print_transcript(words: Sequence[Word]) -> None:
             line.append(word)
         name_source = _has_several_sources(in_file)
         for line in lines:
-            source = f"{_paint(_source(line[0]), _FAINT)} " * name_source
-            print(f"{_paint(f'{clock(line[0].start):>9}', _TIME)}  {source}{' '.join(word.text for word in line)}")
+            source = f"{paint(_source(line[0]), _FAINT)} " * name_source
+            print(f"{paint(f'{clock(line[0].start):>9}', TIME_COLOUR)}  {source}{' '.join(word.text for word in line)}")
 
 
 def print_entries(entries: Sequence[Entry], *, everything: bool) -> None:
@@ -110,18 +127,18 @@ def print_entries(entries: Sequence[Entry], *, everything: bool) -> None:
         if everything or not ordinary:
             length = clock(entry.seconds) if entry.seconds else ""
             print(
-                f"{entry.state:<8}{length:>10}  {_paint(shown(entry.file), _FILE)}"
+                f"{entry.state:<8}{length:>10}  {paint(shown(entry.file), FILE_COLOUR)}"
                 + f": {entry.problem}" * bool(entry.problem)
             )
 
 
-def _under_headings[Timed: (Hit, Word, Repeat)](records: Sequence[Timed]) -> Iterator[list[Timed]]:
+def _under_headings[Timed: (Word, Repeat)](records: Sequence[Timed]) -> Iterator[list[Timed]]:
     """Prints each file's name, and then yields its records by time."""
     by_file = defaultdict(list)
     for record in records:
         by_file[record.file].append(record)
     for number, file in enumerate(sorted(by_file)):
-        print("\n" * bool(number) + _paint(shown(file), _FILE))
+        print("\n" * bool(number) + paint(shown(file), FILE_COLOUR))
         yield sorted(by_file[file], key=lambda record: record.start)
 
 
@@ -134,7 +151,7 @@ def _usual_text(group: Sequence[Repeat]) -> str:
     return textwrap.shorten(text, 2 * _LINE_LETTERS, placeholder=" ...") or "..."
 
 
-def _span(start: float, end: float) -> str:
+def time_span(start: float, end: float) -> str:
     return f"{clock(start)}-{clock(end)}"
 
 
@@ -143,7 +160,7 @@ def _source(record: Hit | Word | Repeat) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _from_here(path: Path, here: Path) -> str:
+def from_here(path: Path, here: Path) -> str:
     """Relative if that is no longer."""
     return min(os.path.relpath(path, here), str(path), key=len) if path.drive == here.drive else str(path)
 
@@ -152,5 +169,5 @@ def _colourful() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def _paint(text: str, style: str) -> str:
+def paint(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if _colourful() else text

@@ -18,8 +18,8 @@ import earmark
 from earmark.cli import notices
 from earmark.cli.holdings import refresh
 from earmark.cli.lexicon_file import read_lexicon
-from earmark.cli.options import Index, Json, Lexicon, Model
-from earmark.cli.output import _FILE, _TIME, _from_here, _paint, _span, clock, printable, shown
+from earmark.cli.options import Globs, Index, Json, Lexicon, Model, Since, Until
+from earmark.cli.output import FILE_COLOUR, TIME_COLOUR, clock, from_here, paint, printable, shown, time_span
 from earmark.cli.request_file import read_requests
 from earmark.errors import EarmarkError
 from earmark.records import Ranked, State, Weighting
@@ -46,6 +46,9 @@ def rank(  # noqa: PLR0913 - one parameter for each option
     ] = None,
     weak: Annotated[bool, Option("--all", help="Also rank what has only weaker candidates.")] = False,
     lexicon: Lexicon = None,
+    globs: Globs = None,
+    since: Since = None,
+    until: Until = None,
     form: Annotated[Format | None, Option("--format", case_sensitive=False, help="Default: text.")] = None,
     json: Json = False,
     index: Index = None,
@@ -73,7 +76,16 @@ def rank(  # noqa: PLR0913 - one parameter for each option
     limit = limit or (_TREC_LIMIT if form is Format.TREC else _LIMIT)
     unanswered = 0
     answers = archive.rank_each(
-        requests.values(), *paths, passages=passages, weighting=weighting, limit=limit, include_weak=weak, lexicon=names
+        requests.values(),
+        *paths,
+        passages=passages,
+        weighting=weighting,
+        limit=limit,
+        include_weak=weak,
+        lexicon=names,
+        glob=globs,
+        since=since,
+        until=until,
     )
     for number, ((name, request), results) in enumerate(zip(requests.items(), answers, strict=True)):
         unanswered += not results
@@ -94,11 +106,11 @@ def rank(  # noqa: PLR0913 - one parameter for each option
 
 def _print_text(results: Sequence[Ranked], *, passages: bool) -> None:
     for result in results:
-        where = _paint(shown(result.file), _FILE) + f"@{_span(result.start, result.end)}" * passages
+        where = paint(shown(result.file), FILE_COLOUR) + f"@{time_span(result.start, result.end)}" * passages
         print(f"{result.score:6.2f}  {where}")
         for term in result.terms:
             hits = [hit for hit in result.matches if hit.query == term]
-            times = [_paint(clock(hit.start), _TIME) + "?" * (not hit.accepted) for hit in hits[:_TIMES_SHOWN]]
+            times = [paint(clock(hit.start), TIME_COLOUR) + "?" * (not hit.accepted) for hit in hits[:_TIMES_SHOWN]]
             more = f" and {len(hits) - _TIMES_SHOWN} more" * (len(hits) > _TIMES_SHOWN)
             print(f"        {printable(term)}: {' '.join(times)}{more}")
 
@@ -106,7 +118,7 @@ def _print_text(results: Sequence[Ranked], *, passages: bool) -> None:
 def _print_json(name: str, results: Sequence[Ranked]) -> None:
     for result in results:
         row = asdict(result)
-        row.update(file=_from_here(result.file, Path.cwd()), id=name)
+        row.update(file=from_here(result.file, Path.cwd()), id=name)
         for match in row["matches"]:
             del match["file"]
         print(json_module.dumps(row))
@@ -114,7 +126,7 @@ def _print_json(name: str, results: Sequence[Ranked]) -> None:
 
 def _print_trec(name: str, results: Sequence[Ranked], tag: str, *, passages: bool) -> None:
     for result in results:
-        document = _from_here(result.file, Path.cwd()) + f"@{result.start:g}-{result.end:.0f}" * passages
+        document = from_here(result.file, Path.cwd()) + f"@{result.start:g}-{result.end:.0f}" * passages
         print(_field(name), "Q0", _field(document), result.rank, f"{result.score:.6f}", tag)
 
 

@@ -1,9 +1,7 @@
 """The commands that search: `find`, `like` and `repeats`."""
 
-import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -15,6 +13,7 @@ from earmark.cli.keywords import Format, gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
 from earmark.cli.options import (
     Count,
+    Globs,
     Index,
     Json,
     Language,
@@ -23,44 +22,15 @@ from earmark.cli.options import (
     Model,
     NamesOnly,
     Paths,
+    Since,
     SoundsLike,
+    Until,
     Weak,
 )
 from earmark.cli.progress import ProgressDisplay
+from earmark.cli.report import Report
 from earmark.errors import EarmarkError
-from earmark.evaluation.kwlist import Kwlist, write_kwslist
-
-if TYPE_CHECKING:
-    from earmark.archive import Search
-
-
-@dataclass(frozen=True)
-class _Report:
-    weak: bool
-    names_only: bool
-    count: bool
-    json: bool
-    kwslist_for: Kwlist | None = None
-
-    def show(self, search: Search[Any], *, several: bool, sections: bool = False, in_english: bool = False) -> int:
-        """Prints the hits, and what an empty answer means. Returns the exit status."""
-        tally = notices.Tally()
-        shown = ([hit for hit in tally.add(hits) if hit.accepted or self.weak] for hits in search)
-        if self.kwslist_for:
-            files = [entry.file for entry in search.status.entries if entry.seconds]
-            for line in write_kwslist(self.kwslist_for, files, map(tally.add, search)):
-                print(line)
-        elif self.names_only or self.count:
-            everything = [hit for hits in shown for hit in hits]
-            output.print_files(everything, count=self.count and not self.names_only, as_json=self.json)
-        elif self.json:
-            for hits in shown:
-                output.print_json(hits)
-        else:
-            output.print_hits([hit for hits in shown for hit in hits], name_query=several, name_section=sections)
-        sys.stdout.flush()
-        notices.explain_search(search, tally, weak_shown=self.weak or bool(self.kwslist_for), in_english=in_english)
-        return 0 if tally.accepted else 1 if search.status.seconds else 2
+from earmark.records import Order
 
 
 def find(  # noqa: PLR0913 - one parameter for each option
@@ -69,7 +39,8 @@ def find(  # noqa: PLR0913 - one parameter for each option
     ] = None,
     terms: Annotated[list[str] | None, Option("-e", "--term", metavar="TERM", help="A term. May be repeated.")] = None,
     term_files: Annotated[
-        list[Path] | None, Option("-f", "--file", metavar="FILE", help="Terms, one a line; - is stdin.")
+        list[Path] | None,
+        Option("-f", "--file", metavar="FILE", help="Terms, one a line, with any aliases; - is stdin."),
     ] = None,
     stem: Annotated[bool, Option("--stem", help="Find the other forms of each word, too.")] = False,
     sounds_like: SoundsLike = False,
@@ -77,6 +48,18 @@ def find(  # noqa: PLR0913 - one parameter for each option
     xsampa: Annotated[bool, Option("--xsampa", help="The terms are pronunciations in X-SAMPA.")] = False,
     language: Language = None,
     lexicon: Lexicon = None,
+    near: Annotated[list[str] | None, Option(metavar="TERM", help="Only hits near this. May be repeated.")] = None,
+    without: Annotated[
+        list[str] | None, Option("--not", metavar="TERM", help="No hits in a recording with this. May be repeated.")
+    ] = None,
+    within: Annotated[
+        float | None, Option(metavar="SECONDS", help="How far --near and --not reach. Default: 10 for --near.")
+    ] = None,
+    globs: Globs = None,
+    since: Since = None,
+    until: Until = None,
+    sort: Annotated[Order, Option(case_sensitive=False, help="score puts the surest first.")] = Order.FILE,
+    limit: Annotated[int | None, Option("-m", "--limit", min=1, metavar="N", help="Stop at N hits a term.")] = None,
     min_score: MinScore = None,
     weak: Weak = False,
     names_only: NamesOnly = False,
@@ -87,28 +70,41 @@ def find(  # noqa: PLR0913 - one parameter for each option
     model: Model = None,
 ) -> None:
     """Find a word, name or phrase in the index, or just in PATH, which is indexed first if need be."""
-    from earmark.query.reading import Reading, ReadingOptions  # noqa: PLC0415 - `--help` does without NumPy
+    from earmark.query.options import FindOptions, read_options  # noqa: PLC0415 - `--help` does without NumPy
+    from earmark.query.selection import Filter  # noqa: PLC0415
 
-    options = ReadingOptions(stem=stem, sounds_like=sounds_like, ipa=ipa, xsampa=xsampa, language=language)
-    options["lexicon"] = read_lexicon(lexicon, Reading(**options).entry_phones) if lexicon else None
-    reading = Reading(**options)
+    options = FindOptions(stem=stem, sounds_like=sounds_like, ipa=ipa, xsampa=xsampa, language=language)
+    options["lexicon"] = read_lexicon(lexicon, read_options(options)[0].entry_phones) if lexicon else None
+    options |= FindOptions(near=near, without=without, within=within, sort=sort, limit=limit, min_score=min_score)
+    options |= FindOptions(glob=globs, since=since, until=until)
+    reading, _ = read_options(options)
     arguments = list(arguments or [])
     if (json and form not in (None, Format.JSON)) or (form is Format.KWSLIST and (names_only or count)):
         raise EarmarkError(f"--format {form} is one output, and --json, -l and -c are others; choose one")
     if not (terms or term_files or arguments):
         raise EarmarkError("no term was given; try `earmark find TERM PATH`")
     keywords = gather_keywords(terms or ([] if term_files else [arguments.pop(0)]), term_files or [], reading.read)
-    wanted = list(dict.fromkeys(keywords.terms.values()))
+    wanted = {term: keywords.aliases.get(term, []) for term in keywords.terms.values()}
     paths = [Path(argument) for argument in arguments]
     archive = earmark.Archive(index, model=model)
     if paths:
-        for term in wanted:  # a term that cannot be searched for should not wait for hours of indexing to say so
-            reading.read(term)
+        Filter.of(options)  # a mistake should not wait for hours of indexing to be pointed out
+        for term, aliases in wanted.items():
+            reading.read(term, aliases)
         refresh(archive, paths)
-    search = archive.search(wanted, *paths, min_score=min_score, **options)
+    search = archive.search(wanted, *paths, **options)
     in_english = not (ipa or xsampa or reading.is_foreign)
-    report = _Report(weak, names_only, count, json or form is Format.JSON, keywords if form is Format.KWSLIST else None)
-    raise typer.Exit(report.show(search, several=len(wanted) > 1, in_english=in_english))
+    report = Report(
+        weak,
+        names_only,
+        count,
+        json or form is Format.JSON,
+        by_query=len(wanted) > 1 or bool(term_files),
+        by_score=sort is Order.SCORE,
+        limit=limit,
+        kwslist_for=keywords if form is Format.KWSLIST else None,
+    )
+    raise typer.Exit(report.show(search, in_english=in_english, own_line=min_score is None))
 
 
 def like(  # noqa: PLR0913 - one parameter for each option
@@ -119,6 +115,9 @@ def like(  # noqa: PLR0913 - one parameter for each option
     together: Annotated[bool, Option("--together", help="The clips are takes of one word: pool them.")] = False,
     partial: Annotated[bool, Option("--partial", help="Any long enough section of a clip may match.")] = False,
     top: Annotated[int | None, Option(min=1, metavar="N", help="The best N, whatever their scores.")] = None,
+    globs: Globs = None,
+    since: Since = None,
+    until: Until = None,
     min_score: MinScore = None,
     weak: Weak = False,
     names_only: NamesOnly = False,
@@ -133,10 +132,19 @@ def like(  # noqa: PLR0913 - one parameter for each option
         refresh(archive, paths)
     with ProgressDisplay(archive.index) as display:
         search = archive.search_like(
-            clips, *paths, together=together, partial=partial, top=top, min_score=min_score, progress=display.show
+            clips,
+            *paths,
+            together=together,
+            partial=partial,
+            top=top,
+            min_score=min_score,
+            progress=display.show,
+            glob=globs,
+            since=since,
+            until=until,
         )
-    report = _Report(weak or bool(top), names_only, count, json)
-    raise typer.Exit(report.show(search, several=len(clips) > 1 and not together, sections=partial))
+    report = Report(weak or bool(top), names_only, count, json, by_query=len(search.queries) > 1, by_score=bool(top))
+    raise typer.Exit(report.show(search, sections=partial))
 
 
 def repeats(

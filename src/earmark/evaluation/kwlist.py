@@ -5,7 +5,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from earmark.errors import EarmarkError
@@ -23,6 +23,8 @@ class Kwlist:
     language: str = "english"
     lowercase: bool = True
     """Whether the words are compared in lower case."""
+    aliases: dict[str, list[str]] = field(default_factory=dict)
+    """Other names for a text. NIST's own lists have none."""
 
 
 def read_kwlist(path: Path, data: bytes | str) -> Kwlist:

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
 from earmark.errors import QueryError
 from earmark.query.reading import Lexicon
+from earmark.query.selection import FilterOptions
 from earmark.records import Hit, Ranked, Status, Weighting
 from earmark.weighting import count_hits, weigh
 
@@ -21,7 +22,7 @@ _STEP_SECONDS = PASSAGE_SECONDS // 2
 _WORTH_SHOWING = 0.1
 
 
-class RankOptions(TypedDict, total=False):
+class RankOptions(FilterOptions, total=False):
     weighting: Weighting | str
     passages: bool
     limit: int | None
