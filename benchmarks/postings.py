@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 import earmark
-from benchmarks.accuracy import SETS, indexed, references
+from benchmarks.accuracy import indexed, references
 from benchmarks.harness import print_table, score
 from benchmarks.large_index import large_index
 from benchmarks.scale import seconds, terms_of
@@ -37,7 +37,7 @@ def found(searcher: Searcher, terms: Iterable[str], min_score: float | None = No
 
 def typed(hours: int) -> Rows:
     """In the large index only the original of `books` has references, and a fixed line stands in for acceptance."""
-    for name in SETS:
+    for name in ("books", "calls"):
         snapshot = Catalogue(indexed(name)).snapshot()
         values = [scored(name, found(Searcher(snapshot, scan=scan), terms_of(name)))["atwv"] for scan in (True, False)]
         yield [f"ATWV, `{name}`", *(f"{value:.4f}" for value in values)]

@@ -49,8 +49,8 @@ class Lattice:
     def offsets(self) -> NDArray[np.int64]:
         """Step `t` has the entries from `offsets[t]` up to `offsets[t + 1]`."""
         offsets = np.zeros(len(self) + 1, np.int64)
-        np.cumsum(self.counts, dtype=np.int64, out=offsets[1:])
-        return offsets
+        offsets[1:] = self.counts  # NumPy sums several times more slowly while it converts
+        return offsets.cumsum(out=offsets)
 
     @property
     def best(self) -> NDArray[np.unsignedinteger[Any]]:

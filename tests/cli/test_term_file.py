@@ -42,7 +42,7 @@ def test_further_columns_are_aliases(tmp_path, text):
     [
         ("Zoë\nNASA, BBC\n", "terms.txt:2: ',' may be part of the term"),
         ("term\tclass\nZoë\tname\n", "terms.txt:1: the column 'class'"),
-        ("Zoë\tname\nBob\tname\nAl\tname\n", "terms.txt:3: 'name' seems to be no alias"),
+        ("Zoë\trare\nBob\trare\nAl\trare\n", "terms.txt:3: 'rare' seems to be no alias"),
         ("1,Zoë\n2,Bob\n", "terms.txt:1: '1' seems to be no alias"),
         ("Zoë\n東京\n", "terms.txt:2: .* cannot pronounce"),
         ("Zoë".encode("cp1252"), "not UTF-8"),

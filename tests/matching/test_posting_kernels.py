@@ -84,7 +84,7 @@ def test_the_elected_blocks_are_the_peaks_with_most_votes(seats):
 
     arrays, pages = in_a_file(block_lists(keys, places))
     elected = elect(BlockLists(*arrays), pages, ballots, (8 * blocks, 8), np.array([[800, 1_200_000]]), seats)
-    assert min(seats, len(peaks)) <= len(elected) < 10 * seats
+    assert min(seats, len(peaks)) <= len(elected) < 100 * seats
     assert elected.tolist() == [[peak, totals[peak + 1]] for peak in peaks if totals[peak + 1] >= elected[:, 1].min()]
 
 

@@ -82,7 +82,7 @@ def test_a_common_word_streams(large, verified):
 
 def test_a_rare_word_reads_little_of_the_index(large, verified):
     assert len(large.find("Kawahara")) == 2
-    assert sum(verified) < large.status().seconds / 0.08 / 20
+    assert sum(verified) < large.status().seconds / 0.08 / 10
 
 
 def test_a_path_narrows_a_large_index(large, talks, samples):

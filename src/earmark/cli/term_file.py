@@ -44,9 +44,7 @@ def read_terms(path: Path, check: Callable[[str], object], text: str | None = No
     if not terms:
         raise QueryError(f"{path}: there are no terms in it; write one a line")
     if len(terms) == 1 and len(*terms.values()) > 1:
-        say(
-            f"earmark: warning: {path}: this is {next(iter(terms))!r} and its aliases; a term needs its own line"
-        )
+        say(f"earmark: warning: {path}: this is {next(iter(terms))!r} and its aliases; a term needs its own line")
     return terms
 
 

@@ -1,14 +1,14 @@
 """Copies stretches of frames out of a large lattice, and reads no other part of it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from earmark.lattice import MOST_ENTRIES, Lattice
-from earmark.matching.frames import Integers, signed
-from earmark.matching.pages import Pages, checked
+from earmark.matching.frames import Integers, signed, uncounted
+from earmark.matching.pages import Pages, checked, copy_checked
 from earmark.phones import SLOTS_PER_FRAME
 from earmark.streams import CODE_BYTES, Streams
 
@@ -59,7 +59,7 @@ class Cutter:
         )
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload, untyped-decorator]
 def _cut(
     segment: tuple[Flat, Pages],
     postings: tuple[NDArray[np.uint32], Pages],
@@ -74,35 +74,29 @@ def _cut(
 
         low = signed(starts[0]) + _total(pages, source.piece_counts[known:first])
         high = low + _total(pages, source.piece_counts[first:end])
-        _put(pages, source.piece_counts[first:end], copy.piece_counts[frame:])
-        _put(pages, source.pieces[low:high], copy.pieces[piece:])
-        _put(pages, source.piece_costs[low:high], copy.piece_costs[piece:])
+        copy_checked(pages, source.piece_counts[first:end], copy.piece_counts[frame:])
+        copy_checked(pages, source.pieces[low:high], copy.pieces[piece:])
+        copy_checked(pages, source.piece_costs[low:high], copy.piece_costs[piece:])
         piece += high - low
 
         counts = source.phone_counts[first * SLOTS_PER_FRAME : end * SLOTS_PER_FRAME]
         low = signed(starts[1]) + _total(pages, source.phone_counts[known * SLOTS_PER_FRAME : first * SLOTS_PER_FRAME])
         high = low + _total(pages, counts)
-        _put(pages, counts, copy.phone_counts[frame * SLOTS_PER_FRAME :])
-        _put(pages, source.phones[low:high], copy.phones[phone:])
-        _put(pages, source.phone_costs[low:high], copy.phone_costs[phone:])
+        copy_checked(pages, counts, copy.phone_counts[frame * SLOTS_PER_FRAME :])
+        copy_checked(pages, source.phones[low:high], copy.phones[phone:])
+        copy_checked(pages, source.phone_costs[low:high], copy.phone_costs[phone:])
         phone += high - low
 
-        _put(pages, source.levels[first:end], copy.levels[frame:])
+        copy_checked(pages, source.levels[first:end], copy.levels[frame:])
         if len(copy.codes):
-            _put(pages, source.codes[first * CODE_BYTES : end * CODE_BYTES], copy.codes[frame * CODE_BYTES :])
+            copy_checked(pages, source.codes[first * CODE_BYTES : end * CODE_BYTES], copy.codes[frame * CODE_BYTES :])
         frame += end - first
     return frame, piece, phone
 
 
-@njit()
+@uncounted
 def _total(pages: Pages, counts: NDArray[np.uint8]) -> int:
     total = 0
     for place in range(len(checked(pages, counts))):
         total += signed(counts[place])
     return total
-
-
-@njit()
-def _put(pages: Pages, part: NDArray[Any], copy: NDArray[Any]) -> None:
-    for place in range(len(checked(pages, part))):
-        copy[place] = part[place]

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Frames, Integers
+from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Frames, Integers, uncounted
 from earmark.matching.openings import find_openings, node_bits
 from earmark.spelling import NOTHING, SPACE, LetterGraph
 
@@ -41,10 +41,12 @@ def find_exact(frames: Frames, runs: Integers, graph: LetterGraph) -> tuple[Inte
 
 def verify(frames: Frames, runs: Integers, graph: LetterGraph, places: Integers, best_only: bool) -> Floats:
     """For each place, the sum over the matches that cover its middle: in the lattice, or on the best path only."""
-    run, first, last = places.T
+    # Most occurrences are proposed several times.
+    _, distinct, rows = np.unique(places[:, 1] << 32 | places[:, 2], return_index=True, return_inverse=True)
+    run, first, last = places[distinct].T
     middle = (first + last) // 2
     bounds = np.column_stack([runs[run], np.maximum(runs[run, 0], first - _SLACK_FRAMES), middle, middle])
-    return _sums(frames, graph, bounds, best_only)[0]
+    return _sums(frames, graph, bounds, best_only)[0][rows]
 
 
 @njit(cache=True, nogil=True)
@@ -71,9 +73,9 @@ def _read(frames: Frames, graph: LetterGraph, piece: int, scratch: Floats) -> bo
         for node in range(nodes):
             scratch[1, node] = scratch[0, node] * graph.insert[node, letter]
         for arc in range(len(graph.sources)):
-            source = graph.sources[arc]
+            source, target = np.uint64(graph.sources[arc]), np.uint64(graph.targets[arc])  # so never negative
             crossed = scratch[0, source] * graph.replace[arc, letter] + scratch[1, source] * graph.replace[arc, NOTHING]
-            scratch[1, graph.targets[arc]] += crossed
+            scratch[1, target] += crossed
         left = 0.0
         for node in range(nodes):
             scratch[0, node] = scratch[1, node]
@@ -91,8 +93,7 @@ def _on_final(graph: LetterGraph, rows: Floats, row: int) -> float:
     return total
 
 
-# It allocates nothing, and counting references would double its time.
-@njit(_nrt=False)  # type: ignore[call-overload, untyped-decorator]
+@uncounted
 def _sum(
     frames: Frames,
     graph: LetterGraph,
@@ -118,6 +119,7 @@ def _sum(
         count = 1 if best_only else frames.offsets[frame + 1] - start
         earlier = frames.offsets[frame - 1] if frame > run_first else start
         earlier_end = min(start, earlier + 1) if best_only else start
+        least = max(LEAST_MASS, mass) * _PRECISION
         closing = _on_final(graph, scratch, total) if frame > close_after else 0.0
         for entry in range(count):
             piece = frames.pieces[start + entry]
@@ -145,7 +147,10 @@ def _sum(
                     ends += scratch[0, nodes]
                 if frame <= open_last:
                     scratch[0, 0] += fresh * posterior
-            if _read(frames, graph, piece, scratch):
+            entering = 0.0
+            for node in range(nodes):
+                entering += scratch[0, node]
+            if entering > least and _read(frames, graph, piece, scratch):
                 for node in range(nodes):
                     now[entry, node] += scratch[0, node]
             now[entry, nodes] = _on_final(graph, now, entry) * frame

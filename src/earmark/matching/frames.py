@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from earmark.lattice import POSTERIORS, Lattice
@@ -16,6 +17,11 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 # In a kernel `int` leaves an unsigned number unsigned, and the sum of that and a signed one is a float.
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+
+def uncounted[Kernel: Callable[..., Any]](kernel: Kernel) -> Kernel:
+    """For an inner kernel that allocates nothing: counting references to its arrays would multiply its time."""
+    return njit(_nrt=False)(kernel)  # type: ignore[call-overload, no-any-return]
 
 
 class Frames(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Frames, Integers, signed
+from earmark.matching.frames import MAX_PAUSE_FRAMES, Floats, Frames, Integers, signed, uncounted
 from earmark.spelling import SPACE
 
 KEY_LETTERS, LETTER_BITS = 12, 5
@@ -47,8 +47,7 @@ def _closings(frames: Frames, runs: Integers) -> tuple[Integers, Integers, Float
     return np.array(keys), np.array(starts), np.array(found)
 
 
-# It allocates nothing, and counting references would multiply its time.
-@njit(_nrt=False)  # type: ignore[call-overload, untyped-decorator]
+@uncounted
 def _advance(
     frames: Frames, place: tuple[int, int, int], words: Integers, masses: Floats, opened: int, ending: bool
 ) -> tuple[int, int]:

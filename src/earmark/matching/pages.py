@@ -6,6 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from earmark.matching.frames import uncounted
+
 _PAGE_BYTES = 4096
 _PAGE_WORDS = _PAGE_BYTES // 4
 # Each word is multiplied by a different odd number, so no change to one word leaves its page's sum as it was.
@@ -41,6 +43,12 @@ def checked(pages: Pages, part: NDArray[Any]) -> NDArray[Any]:
                 raise DamageError
             pages.sound[page] = True
     return part
+
+
+@uncounted
+def copy_checked(pages: Pages, part: NDArray[Any], copy: NDArray[Any]) -> None:
+    for place in range(len(checked(pages, part))):
+        copy[place] = part[place]
 
 
 def _words(data: memoryview) -> NDArray[np.uint32]:

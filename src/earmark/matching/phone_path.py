@@ -13,7 +13,8 @@ from earmark.phones import BLANK, SLOTS_PER_FRAME, Phones
 # A cell of the table holds its cost, in sixteenths, above the number of symbols that it has read.
 _SCALE, _SHIFT = 16, 12
 _FAR = 1 << 30
-_BLOCK = 4096
+_BLOCK = 2048
+_PACKED = 4
 
 _Tables = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]
 
@@ -65,15 +66,17 @@ def nearest_in_rows(
 
 
 def _cells(replace: Floats, drop: Floats, insert: Floats) -> _Tables:
-    tables = (np.rint(costs * _SCALE).astype(np.int32) << _SHIFT for costs in (replace, drop, insert))
-    replace_cells, drop_cells, insert_cells = tables
-    return replace_cells + 1, drop_cells, insert_cells + 1
+    """Looking up is the slow part, so a symbol's costs for four places share a word. None is over 16 nats."""
+    packed = np.zeros((replace.shape[1], -(-len(replace) // _PACKED) * _PACKED), np.uint8)
+    packed[:, : len(replace)] = np.minimum(np.rint(replace.T * _SCALE), 0xFF)
+    drop_cells, insert_cells = (np.rint(costs * _SCALE).astype(np.int32) << _SHIFT for costs in (drop, insert))
+    return packed.view("<i4").T.copy(), drop_cells, insert_cells + 1
 
 
 @njit(cache=True, nogil=True)
 def _scan(text: NDArray[np.integer], tables: _Tables, most: int) -> Integers:
     lead = 2 * len(tables[1]) + 2
-    work = np.empty((3, _BLOCK + lead + 4), np.int32)
+    work = np.empty((4, _BLOCK + lead + 4), np.int32)
     found, count = np.empty((len(text) // 2 + 1, 3), np.int64), 0
     for block in range(0, len(text), _BLOCK):
         first = max(0, block - lead)
@@ -91,7 +94,7 @@ def _scan(text: NDArray[np.integer], tables: _Tables, most: int) -> Integers:
 @njit(cache=True, nogil=True)
 def _least_in_rows(rows: NDArray[np.uint8], tables: _Tables) -> tuple[Integers, Integers]:
     width, text = rows.shape[1], rows.ravel()
-    step, work = _BLOCK // width, np.empty((3, _BLOCK + 3), np.int32)
+    step, work = _BLOCK // width, np.empty((4, _BLOCK + 3), np.int32)
     least = np.empty(len(rows), np.int64)
     for first in range(0, len(rows), step):
         cells = _last_row(text[first * width : (first + step) * width], tables, work)
@@ -109,15 +112,35 @@ def _last_row(part: NDArray[np.integer], tables: _Tables, work: NDArray[np.int32
 
     The table is filled a row at a time, for a part that stays in cache: no cell then waits for its neighbour.
     """
-    (replace, drop, insert), before, now, extra = tables, work[0], work[1], work[2]
+    (replace, drop, insert), before, now, extra, costs = tables, work[0], work[1], work[2], work[3]
     before[: len(part) + 2], extra[0] = 0, _FAR
-    for n in range(len(part)):
-        extra[n + 1] = insert[part[n]]
+    _look_up(insert, part, extra[1:])
     for place in range(len(drop)):
-        costs, dropped = replace[place], drop[place]
-        now[0], now[1] = 0, before[1] + dropped
-        for n in range(len(part)):
-            read = min(before[n + 1], np.int32(before[n] + extra[n])) + costs[part[n]]
-            now[n + 2] = min(np.int32(read), np.int32(before[n + 2] + dropped))
+        if place % _PACKED == 0:
+            _look_up(replace[place // _PACKED], part, costs)
+        now[0], now[1] = 0, before[1] + drop[place]
+        _next_row(before, extra, costs[: len(part)], 8 * (place % _PACKED), drop[place], now[2:])
         before, now = now, before
     return before
+
+
+@njit()
+def _look_up(table: NDArray[np.int32], symbols: NDArray[np.integer], values: NDArray[np.int32]) -> None:
+    for n in range(len(symbols)):
+        values[n] = table[symbols[n]]
+
+
+# A loop of its own, with every sum narrowed again, is one that the compiler does sixteen cells at a time.
+@njit()
+def _next_row(
+    before: NDArray[np.int32],
+    extra: NDArray[np.int32],
+    costs: NDArray[np.int32],
+    shift: int,
+    drop: int,
+    now: NDArray[np.int32],
+) -> None:
+    for n in range(len(costs)):
+        cost = np.int32(np.uint32(costs[n]) >> np.uint32(shift) & 0xFF) << _SHIFT | 1
+        read = min(before[n + 1], np.int32(before[n] + extra[n]))
+        now[n] = min(np.int32(read + cost), np.int32(before[n + 2] + drop))

@@ -6,12 +6,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from earmark.matching.frames import Integers, signed
-from earmark.matching.pages import Pages, checked
+from earmark.matching.frames import Integers, uncounted
+from earmark.matching.pages import Pages, checked, copy_checked
 from earmark.matching.word_lists import key_place
 
 _LONG_GAP = 0xFFFF
-_GROUP = 16
+_GROUP = 32
 _LEVELS = 1024
 MOST_SHIFT = 16
 
@@ -61,6 +61,34 @@ def elect(
     """
     blocks = size[0] // size[1] + 1
     votes = np.zeros(MOST_SHIFT + blocks + 2 * _GROUP, np.uint16)
+    _vote(lists, pages, ballots, votes)
+
+    # Block `b` is at `b + 1`, so that each has two neighbours.
+    groups, least = blocks // _GROUP + 1, _LEVELS - 1
+    totals = np.zeros(groups * _GROUP + 2, np.uint16)
+    for span in range(len(spans)):
+        first, end = spans[span, 0] // size[1], (spans[span, 1] - 1) // size[1] + 1
+        _add_pairs(votes[MOST_SHIFT + first :], totals[first + 1 : end + 1])
+    peaks = votes[: groups * _GROUP]
+    _keep_peaks(totals, peaks)
+
+    # The best of each group, of blocks that are evenly spread, says how many votes win a seat and where to look.
+    tops, counts = np.zeros(groups, np.uint16), np.zeros(_LEVELS, np.int32)
+    for member in range(_GROUP):
+        _raise(tops, peaks[member * groups :])
+    for group in range(groups):
+        counts[min(np.uint64(tops[group]), np.uint64(_LEVELS - 1))] += 1
+    filled = counts[least]
+    while filled < seats and least > 1:
+        least -= 1
+        filled += counts[least]
+
+    elected = np.empty((filled * _GROUP, 2), np.int64)
+    return elected[: _winners(peaks, tops, least, np.empty(filled + 1, np.int64), elected)]
+
+
+@uncounted
+def _vote(lists: BlockLists, pages: Pages, ballots: Ballots, votes: NDArray[np.uint16]) -> None:
     for ballot in range(len(ballots.keys)):
         key = key_place(pages, lists.keys, ballots.keys[ballot])
         if key < len(lists.keys) and lists.keys[key] == ballots.keys[ballot]:
@@ -71,47 +99,61 @@ def elect(
                 at += gaps[place]
                 votes[at] += weight * (gaps[place] != _LONG_GAP)
 
-    # Block `b` is at `b + 1`, so that each has two neighbours.
-    totals = np.zeros(blocks + 2 * _GROUP, np.uint16)
-    for span in range(len(spans)):
-        first, end = spans[span, 0] // size[1], (spans[span, 1] - 1) // size[1] + 1
-        own, following, total = votes[MOST_SHIFT + first :], votes[MOST_SHIFT + first + 1 :], totals[first + 1 :]
-        for block in range(end - first):
-            total[block] = own[block] + following[block]
 
-    # The best of each group says how many votes win a seat, and which groups to look into.
-    groups, least = blocks // _GROUP + 1, _LEVELS - 1
-    tops, counts = np.empty(groups, np.uint16), np.zeros(_LEVELS, np.int32)
-    for group in range(groups):
-        top = np.uint16(0)
-        for place in range(_GROUP):
-            top = max(top, totals[np.uint64(group * _GROUP + place + 1)])
-        tops[group] = top
-        counts[min(signed(top), _LEVELS - 1)] += 1
-    filled = counts[least]
-    while filled < seats and least > 1:
-        least -= 1
-        filled += counts[least]
+@uncounted
+def _winners(peaks: NDArray[np.uint16], tops: NDArray[np.uint16], least: int, worthy: Integers, won: Integers) -> int:
+    """Fills `won` in order, and returns how many rows that took. `worthy` is room for the groups that have any."""
+    groups = count = 0
+    for group in range(len(tops)):
+        worthy[np.uint64(groups)] = group
+        groups += tops[group] >= least
+    for member in range(_GROUP):
+        for number in range(groups):
+            block = np.uint64(member * len(tops) + worthy[number])
+            if peaks[block] >= least:
+                won[count, 0], won[count, 1] = block, peaks[block]
+                count += 1
+    return count
 
-    elected, count = np.empty((filled * _GROUP // 2, 2), np.int64), 0
-    for group in range(groups):
-        if tops[group] >= least:
-            for block in range(group * _GROUP, (group + 1) * _GROUP):
-                if totals[block + 1] >= least and totals[block] < totals[block + 1] >= totals[block + 2]:
-                    elected[count, 0], elected[count, 1] = block, totals[block + 1]
-                    count += 1
-    return elected[:count]
+
+# Loops of their own are ones that the compiler does many blocks at a time.
+@njit()
+def _add_pairs(votes: NDArray[np.uint16], totals: NDArray[np.uint16]) -> None:
+    for block in range(len(totals)):
+        totals[block] = votes[block] + votes[block + 1]
+
+
+@njit()
+def _keep_peaks(totals: NDArray[np.uint16], peaks: NDArray[np.uint16]) -> None:
+    for block in range(len(peaks)):
+        own = totals[block + 1]
+        peaks[block] = own * ((totals[block] < own) & (own >= totals[block + 2]))
+
+
+@njit()
+def _raise(tops: NDArray[np.uint16], totals: NDArray[np.uint16]) -> None:
+    for group in range(len(tops)):
+        tops[group] = max(tops[group], totals[group])
 
 
 @njit(cache=True, nogil=True)
 def windows(text: NDArray[np.uint8], pages: Pages, firsts: Integers, width: int) -> NDArray[np.uint8]:
     """A row of `text` from each of `firsts`. Past its end there are zeros."""
     rows = np.zeros((len(firsts), width), np.uint8)
-    for row in range(len(firsts)):
-        part, copy = checked(pages, text[firsts[row] : firsts[row] + width]), rows[row]
-        for place in range(len(part)):
-            copy[place] = part[place]
+    _fill(text, pages, firsts, rows)
     return rows
+
+
+@uncounted
+def _fill(text: NDArray[np.uint8], pages: Pages, firsts: Integers, rows: NDArray[np.uint8]) -> None:
+    for row in range(len(firsts)):
+        copy_checked(pages, text[firsts[row] : firsts[row] + rows.shape[1]], rows[row])
+
+
+@uncounted
+def _starts(text: Text, pages: Pages, elected: Integers, firsts: Integers) -> None:
+    for row in range(len(elected)):
+        firsts[row] = checked(pages, text.starts[elected[row, 0] : elected[row, 0] + 1])[0]
 
 
 @njit(cache=True, nogil=True)
@@ -127,10 +169,8 @@ def elect_with_texts(
     lists, first_text, second_text, pages = postings
     elected = elect(lists, pages, ballots, size, spans, seats)
     firsts = np.empty((2, len(elected)), np.int64)
-    for row in range(len(elected)):
-        block = elected[row, 0]
-        firsts[0, row] = checked(pages, first_text.starts[block : block + 1])[0]
-        firsts[1, row] = checked(pages, second_text.starts[block : block + 1])[0]
+    _starts(first_text, pages, elected, firsts[0])
+    _starts(second_text, pages, elected, firsts[1])
     return (
         elected,
         windows(first_text.symbols, pages, firsts[0], widths[0]),

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from earmark.matching.frames import MAX_PAUSE_FRAMES, Frames, Integers, signed
+from earmark.matching.frames import MAX_PAUSE_FRAMES, Frames, Integers, signed, uncounted
 from earmark.matching.lattice_words import KEY_LETTERS, LETTER_BITS, lattice_words
 from earmark.matching.pages import Pages, checked
 from earmark.spelling import ALPHABET, APOSTROPHE
@@ -87,7 +87,7 @@ def find_words(lists: WordLists, pages: Pages, ranges: Integers, phrase_ends: In
     return found[:count]
 
 
-@njit(inline="always")
+@uncounted
 def _beside(lists: WordLists, first_key: int, end_key: int, lead: int, words_later: int) -> int:
     """The cheapest entry of those keys that is so many words after entry number `lead`, or -1."""
     frame, best = signed(lists.entries[lead]) >> _COST_BITS, -1
@@ -107,7 +107,7 @@ def _beside(lists: WordLists, first_key: int, end_key: int, lead: int, words_lat
     return best
 
 
-@njit()
+@uncounted
 def key_place(pages: Pages, keys: Integers, key: int) -> int:
     """How many of the sorted `keys` are less."""
     low, high = 0, len(keys)

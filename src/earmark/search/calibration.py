@@ -48,10 +48,10 @@ class Network:
         return np.asarray(1 / (1 + np.exp(-self.log_odds(evidence))))
 
     def log_odds(self, evidence: dict[str, Floats]) -> Floats:
-        inputs = np.stack([evidence[name] for name in self.names], axis=1)
+        inputs = np.array([evidence[name] for name in self.names], np.float64)
         # Not `@`: these products are too small to be worth waking the BLAS threads for.
-        hidden = np.tanh(np.einsum("ci,ih->ch", inputs, self.hidden) + self.hidden_bias)
-        odds = (hidden * self.output).sum(axis=1) + (inputs * self.direct).sum(axis=1) + self.bias
+        hidden = np.tanh(np.einsum("ic,ih->hc", inputs, self.hidden) + self.hidden_bias[:, None])
+        odds = np.einsum("hc,h->c", hidden, self.output) + np.einsum("ic,i->c", inputs, self.direct) + self.bias
         return np.asarray(odds.clip(-30, 30))
 
 

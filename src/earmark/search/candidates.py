@@ -15,15 +15,21 @@ from earmark.search import sounds
 from earmark.search.rivals import compare_spellings
 from earmark.search.shelf import Candidates, Shelf
 
+# A place this near to those that a shelf holds may overlap one of them, and win.
+_RIVAL_FRAMES = 12
+
 
 def find_candidates(shelf: Shelf, query: Query) -> Candidates:
-    places, exact = find_exact(shelf.frames, shelf.runs, query.exact)
+    places, posteriors = find_exact(shelf.frames, shelf.runs, query.exact)
     spellings = {form.replace(" ", "").replace("'", "") for form in query.forms}
     by_sound = shelf.as_words(sounds.detect(shelf, query.sounds[0], sounds.BESIDE_SPELLING))
     places = np.vstack([places, *(find_near(shelf.path, form) for form in sorted(spellings)), by_sound])
-    exact = np.pad(exact, (0, len(places) - len(exact)))
+    exact, is_by_sound = np.zeros(len(places)), np.arange(len(places)) >= len(places) - len(by_sound)
+    exact[: len(posteriors)] = posteriors
+    kept = shelf.holds(places, _RIVAL_FRAMES)
+    places, exact, is_by_sound = places[kept], exact[kept], is_by_sound[kept]
     loose = np.maximum(exact, verify(shelf.frames, shelf.runs, query.loose, places, False))
-    loose[len(places) - len(by_sound) :].clip(LEAST_MASS, out=loose[len(places) - len(by_sound) :])
+    loose = np.maximum(loose, LEAST_MASS * is_by_sound)
 
     kept = loose >= LEAST_MASS
     places, exact, loose = places[kept], exact[kept], loose[kept]

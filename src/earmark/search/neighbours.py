@@ -27,8 +27,8 @@ _ALL_VOTES = 400
 # A long example drifts out of step with its matches, so a few sections of it vote apart.
 _SECTION_ROWS, _MOST_SECTIONS = 20, 3
 # So many blocks are elected in all, or for each hour if that is more; and so many of them are verified.
-_SEATS, _SEATS_AN_HOUR, _PLACES = 10_000, 20, 500
-_FEWEST_SEATS, _SEATS_A_PLACE, _FEWEST_PLACES_A_HIT = 20, 5, 5
+_SEATS, _SEATS_AN_HOUR, _PLACES = 10_000, 15, 400
+_FEWEST_SEATS, _SEATS_A_PLACE, _PLACES_A_HIT = 20, 5, 5
 _SLACK_FRAMES = 8
 
 
@@ -61,24 +61,25 @@ def search_near(
         order = np.argsort(-gains, kind="stable")
         return base + spans[order], gains[order]
 
-    # Each volume has as many places as it has among the best of all. One with many hits then gets more.
     polls = [poll(number, 0) for number in range(len(stacks.searched))]
     owners = np.arange(len(polls)).repeat([len(gains) for _, gains in polls])
-    best = np.argsort(-np.concatenate([gains for _, gains in polls]), kind="stable")[: _PLACES * len(sections)]
-    places = np.bincount(owners[best], minlength=len(polls)) / len(sections)
+    best_first = owners[np.argsort(-np.concatenate([gains for _, gains in polls]), kind="stable")]
+    hits = places = np.zeros(len(polls), np.int64)
     while True:
-        spans = [
-            poll(number, int(count) * bool(_SEATS_A_PLACE * count * len(sections) > len(polls[number][1])))[0][
-                : round(count * len(sections))
-            ]
-            for number, count in enumerate(places.tolist())
-        ]
+        # Each volume has as many places as it has among the best of all, or more if it has had many hits.
+        among_best = np.bincount(
+            best_first[: max(_PLACES, _PLACES_A_HIT * hits.sum()) * len(sections)], None, len(polls)
+        )
+        places = np.maximum.reduce([places, among_best // len(sections) + 1, 3 * _PLACES_A_HIT * hits])
+        spans = []
+        for number, count in enumerate(places.tolist()):
+            is_short = len(polls[number][1]) < _SEATS_A_PLACE * count * len(sections)
+            spans.append(poll(number, count * is_short)[0][: count * len(sections)])
         shelf = stacks.excerpts(np.vstack(spans), with_codes=True)
         sightings = score([shelf] if shelf else [])
         hits = np.bincount([holders[one.extent.recording] for one in sightings if one.score >= least], None, len(polls))
-        if (_FEWEST_PLACES_A_HIT * (hits - 2) <= places).all():
+        if (_PLACES_A_HIT * (hits - 2) <= places).all():
             return sightings
-        places = np.maximum(places, 3 * _FEWEST_PLACES_A_HIT * hits)
 
 
 def _sections(take: Example, *, partial: bool) -> Iterator[_Section]:

@@ -5,9 +5,11 @@ The division depends on the query and the archive alone. A search that stops ear
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
+from earmark.cores import on_all_cores
 from earmark.matching.frames import Integers
 from earmark.phones import Phones
 from earmark.query.graph import Query
@@ -17,7 +19,7 @@ from earmark.search.echoes import Sighting, drop_echoes
 from earmark.search.proposals import PROMISING, Proposals, sifted, spelled, worth_verifying
 from earmark.search.scoring import score_typed
 from earmark.search.sieve import Probe
-from earmark.search.stacks import Stacks
+from earmark.search.stacks import MARGIN_FRAMES, Stacks, joined
 
 # The number of places in the first portion, and in the largest.
 _FIRST_PLACES, _MOST_PLACES = 150, 2400
@@ -27,6 +29,8 @@ _FIRST_POSTINGS = 2000
 _WORDS_A_FRAME = 2.7 * FRAME_SECONDS
 # How often a sound occurs is not known beforehand, so it counts as one place in so many frames.
 _FRAMES_A_SOUND = 5000
+# With less work than this, another thread gains nothing.
+_VOLUMES_A_THREAD, _PLACES_A_THREAD = 16, 120
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,23 @@ class Portion:
     """Where the lattice spells a term."""
     all_frames: int
 
-    def search(self, queries: list[Query], sounds: list[Phones]) -> list[Sighting]:
+    def search(self, queries: list[Query], sounds: list[Phones], threads: int = 1) -> list[Sighting]:
+        """The result is the same for any number of threads."""
         probes = [Probe(query.sounds[0], query.forms[0]) for query in queries if not query.term.open_slots]
-        more = [sifted(self.stacks, probe, self.known, self.all_frames) for probe in [*probes, *map(Probe, sounds)]]
-        spans = worth_verifying(Proposals.join([self.known, *more]), self.stacks.frames / self.all_frames)
-        shelf = self.stacks.excerpts(spans)
-        return drop_echoes(score_typed(shelf, queries, sounds)) if shelf else []
+        probes += map(Probe, sounds)
+
+        def propose(stacks: Stacks) -> Proposals:
+            return Proposals.join([sifted(stacks, probe, self.known, self.all_frames) for probe in probes])
+
+        def verify(spans: Integers) -> list[Sighting]:
+            shelf = self.stacks.excerpts(spans)
+            return score_typed(shelf, queries, sounds) if shelf else []
+
+        shares = self.stacks.divided(min(threads, len(self.stacks.searched) // _VOLUMES_A_THREAD + 1))
+        proposals = Proposals.join([self.known, *on_all_cores(propose, shares, threads)])
+        spans = joined(worth_verifying(proposals, self.stacks.frames / self.all_frames), 2 * MARGIN_FRAMES)
+        groups = np.array_split(spans, min(threads, len(spans) // _PLACES_A_THREAD + 1))
+        return drop_echoes(list(chain.from_iterable(on_all_cores(verify, groups, threads))))
 
 
 def portions(stacks: Stacks, turns: Integers, queries: list[Query], *, by_sound: bool) -> Iterator[Portion]:

@@ -18,10 +18,10 @@ from earmark.search.volume import Contents
 _FRAMES_A_LETTER, _SLACK_FRAMES = 2, 6
 # A place whose promise, the score that it is expected to get, is this high is always verified.
 PROMISING = 0.01
-# So are this many more, the best first, down to a promise that is hardly ever kept.
-_LONG_SHOTS, _HOPELESS = 48, 0.0001
+# If there are fewer than so many, long shots make up the number, down to a promise that is hardly ever kept.
+_PLACES, _HOPELESS = 200, 0.00003
 # So many blocks are elected in all; but for each hour, no fewer and no more than this.
-_SEATS, _SEATS_AN_HOUR = 3000, (6, 300)
+_SEATS, _SEATS_AN_HOUR = 6000, (10, 400)
 # If this share of a volume's seats is promising, there may be more: it votes again, for this many times the seats.
 _CROWDED, _MORE_SEATS = 0.125, 8
 
@@ -95,11 +95,12 @@ def covers(spans: Integers, starts: Integers) -> np.ndarray:
 
 
 def worth_verifying(proposals: Proposals, share: float) -> Integers:
-    """The spans. These proposals come from a `share` of what is searched, and get that share of the long shots."""
+    """The spans. These proposals come from a `share` of what is searched, and get that share of the places."""
     promises = proposals.promises
     weak = np.flatnonzero((promises < PROMISING) & (promises >= _HOPELESS))
-    long_shots = weak[np.argsort(-promises[weak], kind="stable")[: int(np.ceil(share * _LONG_SHOTS))]]
-    return proposals.spans[np.append(np.flatnonzero(promises >= PROMISING), long_shots)]
+    promising = np.flatnonzero(promises >= PROMISING)
+    spare = max(0, round(share * _PLACES) - len(promising))
+    return proposals.spans[np.append(promising, weak[np.argsort(-promises[weak], kind="stable")[:spare]])]
 
 
 def _find_words(contents: Contents, ranges: Integers, ends: Integers) -> Integers:

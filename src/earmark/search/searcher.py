@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -88,8 +88,8 @@ class Searcher:
             return all(one.is_near(hit) for one in near) and not any(one.is_near(hit) for one in far)
 
         def find(request: Request) -> Iterable[list[Hit]]:
-            ahead = len(requests) == 1 and (not narrowing.limit or narrowing.by_score)
-            batches: Iterable[list[Hit]] = self._find(request, narrowing.min_score, ahead=ahead)
+            alone, whole = len(requests) == 1, not narrowing.limit or narrowing.by_score
+            batches: Iterable[list[Hit]] = self._find(request, narrowing.min_score, alone=alone, whole=whole)
             if near or far:
                 batches = (list(filter(is_wanted, hits)) for hits in batches)
             if narrowing.by_score:
@@ -162,12 +162,14 @@ class Searcher:
         """For each run of the stacks, its recording's place in the order of the files."""
         return np.array([self._files_of(extent)[0][0] for extent in self.stacks.extents], np.int64)
 
-    def _find(self, request: Request, min_score: float | None, *, ahead: bool = False) -> Iterator[list[Hit]]:
+    def _find(
+        self, request: Request, min_score: float | None, *, alone: bool = True, whole: bool = True
+    ) -> Iterator[list[Hit]]:
         """A batch is held back until it is known that the rest of the archive cannot change what is accepted in it."""
         acceptance = load_acceptance("spelling" if request.terms else "sound")
         held: list[Sighting] = []
         earlier, total = Accepted(0, 0), 0.0
-        for sightings in chain(self._sight(request, ahead=ahead), [None]):
+        for sightings in chain(self._sight(request, alone=alone, ahead=alone and whole), [None]):
             held += sightings or []
             total += sum(seen.score for seen in sightings or [])
             if held and (sightings is None or min_score is not None or acceptance.is_settled(total)):
@@ -176,14 +178,17 @@ class Searcher:
                 yield self._hits(Hit, request.text, held, least)
                 held, earlier = [], earlier.plus(scores[scores >= least])
 
-    def _sight(self, request: Request, *, ahead: bool) -> Iterable[list[Sighting]]:
-        """With `ahead`, later portions are searched on other cores while the first are read."""
+    def _sight(self, request: Request, *, alone: bool, ahead: bool) -> Iterator[list[Sighting]]:
+        """A request that is `alone` may use all cores, and work `ahead` of its reader if that is to read it all."""
         queries, sounds = list(map(compile_term, request.terms)), request.sounds
         if self._scans:
-            return [drop_echoes([seen for shelf in self.shelves for seen in score_typed(shelf, queries, sounds)])]
+            yield drop_echoes([seen for shelf in self.shelves for seen in score_typed(shelf, queries, sounds)])
+            return
         parts = portions(self.stacks, self._turns, queries, by_sound=bool(sounds))
         search = partial(Portion.search, queries=queries, sounds=sounds)
-        return on_all_cores(search, parts, usable_cores() + 1) if ahead else map(search, parts)
+        # The first portion, often the only one, is shared among the cores. Each later one has a core to itself.
+        yield from map(partial(search, threads=usable_cores() if alone else 1), islice(parts, 1))
+        yield from on_all_cores(search, parts, usable_cores() + 1) if ahead else map(search, parts)
 
     def _shelves_of(self, recording: str | None) -> list[Shelf]:
         runs = [

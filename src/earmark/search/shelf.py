@@ -33,9 +33,9 @@ class Shelf:
     inner: Integers | None = None
     """If the extents are excerpts, the part of each that is far enough from a cut to be searched."""
 
-    def holds(self, places: Integers) -> NDArray[np.bool_]:
+    def holds(self, places: Integers, slack: int = 0) -> NDArray[np.bool_]:
         bounds = (self.runs if self.inner is None else self.inner)[places[:, 0]]
-        return np.asarray((bounds[:, 0] <= places[:, 1]) & (places[:, 2] < bounds[:, 1]))
+        return np.asarray((bounds[:, 0] - slack <= places[:, 1]) & (places[:, 2] < bounds[:, 1] + slack))
 
     @cached_property
     def frames(self) -> Frames:

@@ -46,6 +46,12 @@ class Stacks:
         """With some of its runs."""
         return Stacks(self.volumes, self.bases, self.extents, self.runs[rows], self.spellings)
 
+    def divided(self, shares: int) -> list[Stacks]:
+        """Between its volumes, about equally."""
+        bases = [base for _, base, *_ in self.searched]
+        edges = self.runs[:, 0].searchsorted([bases[len(bases) * share // shares] for share in range(1, shares)])
+        return list(map(self.only, np.split(np.arange(len(self.runs)), edges))) if shares > 1 else [self]
+
     @cached_property
     def frames(self) -> int:
         return int((self.runs[:, 1] - self.runs[:, 0]).sum())
@@ -65,7 +71,7 @@ class Stacks:
 
     def excerpts(self, spans: Integers, *, with_codes: bool = False, margin: int = MARGIN_FRAMES) -> Shelf | None:
         """A shelf that holds whatever lies within `spans`, rows of (first frame, end frame)."""
-        spans = _joined(spans, 2 * margin)
+        spans = joined(spans, 2 * margin)
         firsts, ends = self.runs[:, 1].searchsorted(spans[:, 0], "right"), self.runs[:, 0].searchsorted(spans[:, 1])
         counts = ends - firsts
         if not counts.any():
@@ -105,7 +111,7 @@ class Stacks:
                 yield volume, base, own[first:end]
 
 
-def _joined(spans: Integers, gap: int) -> Integers:
+def joined(spans: Integers, gap: int) -> Integers:
     """In order, with those that are within `gap` of each other made one."""
     firsts, ends = spans[spans[:, 0].argsort()].T
     ends = np.maximum.accumulate(ends)
