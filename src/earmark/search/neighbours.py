@@ -68,7 +68,7 @@ def search_near(
     while True:
         # Each volume has as many places as it has among the best of all, or more if it has had many hits.
         among_best = np.bincount(
-            best_first[: max(_PLACES, _PLACES_A_HIT * hits.sum()) * len(sections)], None, len(polls)
+            best_first[: max(_PLACES, _PLACES_A_HIT * int(hits.sum())) * len(sections)], None, len(polls)
         )
         places = np.maximum.reduce([places, among_best // len(sections) + 1, 3 * _PLACES_A_HIT * hits])
         spans = []
