@@ -29,7 +29,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
     [
         "Smith Jr\tBob\t$1,000\nZoë\n",
         "Smith Jr; Bob; $1,000\nZoë\n",
-        'Name,Alias 1,Alias 2\r\nSmith Jr,Bob,"$1,000"\r\nZoë,,\r\n',
+        'People\r\nName,Alias 1,Alias 2\r\nSmith Jr,Bob,"$1,000"\r\nZoë,,\r\n',
         '"Smith Jr", "Bob"\nZoë\nSmith Jr\t\t$1,000',
     ],
 )

@@ -18,6 +18,7 @@ _ALIAS_HEADING = re.compile(
 _CELL = re.compile(r""" *"(?P<quoted>(?:[^"]|"")*)" *(?=[\t;,]|$)|(?:[^\t;,]|(?<=\d),(?=\d{3}\b))+""")
 # So many names seldom have one alias. They do have one class, or one country.
 _MOST_SHARING = 2
+_MOST_TITLE_LINES = 3
 
 
 def read_terms(path: Path, check: Callable[[str], object], text: str | None = None) -> dict[str, list[str]]:
@@ -26,7 +27,10 @@ def read_terms(path: Path, check: Callable[[str], object], text: str | None = No
     owners: dict[str, set[str]] = defaultdict(set)
     for number, line in enumerate((read_text(path) if text is None else text).splitlines(), 1):
         try:
-            if not (cells := _cells(line)) or (not terms and _is_table_heading(cells)):
+            if not (cells := _cells(line)):
+                continue
+            if len(terms) <= _MOST_TITLE_LINES and not owners and _is_table_heading(cells):
+                terms.clear()
                 continue
             for cell in cells:
                 check(cell)
@@ -52,12 +56,14 @@ def _cells(line: str) -> list[str]:
     line = line.strip().strip("\t ;,")
     if line.split()[:1] == ["#"]:
         return []
+    if line.count('"') % 2:
+        raise QueryError("a double quote is not closed; a term is on one line")
     found = list(_CELL.finditer(line))
     # A spreadsheet writes no space after a comma. A person does, in "Smith, John" as well as between aliases.
     if any(line.endswith(",", 0, cell.start()) and cell[0].startswith(" ") and not cell["quoted"] for cell in found):
         raise QueryError("',' may be part of the term; put the term in quotes, or a tab or ';' before each alias")
     cells = (cell[0] if cell["quoted"] is None else cell["quoted"].replace('""', '"') for cell in found)
-    return [cell.strip() for cell in cells if cell.strip()]
+    return [" ".join(cell.split()) for cell in cells if cell.strip()]
 
 
 def _is_table_heading(cells: list[str]) -> bool:
