@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from earmark.matching.cells import centres_of, nearest
+from earmark.matching.cells import centres_of, near_cells, nearest
 from earmark.matching.cutting import Cutter, Flat, marks_of
 from earmark.matching.lattice_words import lattice_words
 from earmark.matching.pages import DamageError, page_sums, pages_of
@@ -109,6 +109,15 @@ def test_codes_fall_into_the_cell_of_the_nearest_centre():
     bits = np.bitwise_count(codes[:, None] ^ centres).sum(axis=2)
     assert nearest(codes, centres).tolist() == bits.argmin(axis=1).tolist()
     assert bits.min(axis=1).mean() < np.bitwise_count(codes[:250, None] ^ codes[-len(centres) :]).sum(2).min(1).mean()
+
+
+def test_the_near_cells_are_the_nearest_short_of_a_tie():
+    codes, centres = np.split(np.random.default_rng(0).integers(2**64, size=(505, 4), dtype=np.uint64), [5])
+    (stored,), pages = in_a_file([centres.ravel()])
+    rows, cells, weights = near_cells(codes, stored.reshape(-1, 4), pages, 30)
+    for row, bits in enumerate(np.bitwise_count(codes[:, None] ^ centres).sum(axis=2)):
+        assert cells[rows == row].tolist() == np.flatnonzero(bits < np.sort(bits)[30]).tolist()
+        assert weights[rows == row][bits[cells[rows == row]].argmin()] == 1
 
 
 def cut(streams, spans, flipped=None):

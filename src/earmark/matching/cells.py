@@ -4,13 +4,14 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from earmark.matching.frames import Integers, signed
+from earmark.matching.frames import Floats, Integers, signed
 from earmark.matching.pages import Pages, checked
 from earmark.matching.warp import Codes, distance
 
 _MOST_CELLS = 4096
 _SAMPLES_A_CELL = 16
 _ROUNDS = 4
+_FAR_BITS = 128
 
 
 def centres_of(codes: Codes) -> Codes:
@@ -50,11 +51,20 @@ def _nearest(codes: Codes, centres: Codes) -> Integers:
 
 
 @njit(cache=True, nogil=True)
-def distances(codes: Codes, centres: Codes, pages: Pages) -> NDArray[np.int16]:
-    """`[code, cell]`."""
-    checked(pages, centres)
-    table = np.empty((len(codes), len(centres)), np.int16)
+def near_cells(codes: Codes, centres: Codes, pages: Pages, most: int) -> tuple[Integers, Integers, Floats]:
+    """For each code and up to `most` cells nearest to it: the code, the cell, and a weight that is 1 for the nearest."""
+    centres = np.asfortranarray(checked(pages, centres))
+    rows, cells = np.empty((2, len(codes) * most + 1), np.int64)
+    weights, bits, count = np.empty(len(rows)), np.empty(len(centres), np.uint16), 0
     for row in range(len(codes)):
         for cell in range(len(centres)):
-            table[row, cell] = distance(codes, row, centres, cell)
-    return table
+            bits[cell] = distance(codes, row, centres, cell)
+        counts, nearest, limit, taken = np.bincount(bits, None, _FAR_BITS), _FAR_BITS, 0, 0
+        while limit < _FAR_BITS and taken + counts[limit] <= most:
+            nearest = min(nearest, limit) if counts[limit] else nearest
+            taken, limit = taken + counts[limit], limit + 1
+        for cell in range(len(centres)):
+            if bits[cell] < limit:
+                rows[count], cells[count], weights[count] = row, cell, (limit - signed(bits[cell])) / (limit - nearest)
+                count += 1
+    return rows[:count], cells[:count], weights[:count]

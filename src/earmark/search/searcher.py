@@ -21,7 +21,7 @@ from earmark.search.echoes import Sighting, drop_echoes
 from earmark.search.examples import Example, candidates_an_hour
 from earmark.search.language import foreign_share
 from earmark.search.narrowing import Company, surest_first, up_to
-from earmark.search.neighbours import search_near
+from earmark.search.neighbours import Neighbours
 from earmark.search.portions import Portion, portions
 from earmark.search.scoring import LikeOptions, score_takes, score_typed
 from earmark.search.shelf import Shelf, open_shelves
@@ -104,13 +104,14 @@ class Searcher:
         """Each spoken query has one or more takes. With `options.top`, the best come first."""
         usual, hours = SECTION_THRESHOLD if options.partial else like_threshold(), self._seconds / 3600
         shelves = self.shelves if self._scans else self._sample
+        threads = usable_cores() if len(queries) == 1 else 1
 
         def search(takes: list[Example]) -> list[Sighting]:
             if self._scans:
                 return score_takes(shelves, hours, takes, options)
             rates = [] if options.partial else [candidates_an_hour(shelves, take) for take in takes]
             score = partial(score_takes, hours=hours, takes=takes, options=options, rates=rates)
-            return search_near(self.stacks, takes, score, partial=options.partial, least=usual)
+            return Neighbours(self.stacks, takes, options.partial, threads).search(score, usual)
 
         def like(takes: list[Example]) -> list[Likeness]:
             least = usual if options.min_score is None else options.min_score
