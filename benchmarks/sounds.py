@@ -11,11 +11,10 @@ from benchmarks.accuracy import indexed, references
 from benchmarks.harness import average_precision, print_table, score
 from earmark.matching.overlap import unrivalled
 from earmark.matching.phone_path import find_similar
-from earmark.phones import BLANK, BOUNDARY, PHONES, SLOTS_PER_FRAME, Phones, sub_phonetic, to_ipa
+from earmark.phones import BLANK, BOUNDARY, PHONES, SLOTS_PER_FRAME, Phones, distances, sub_phonetic, to_ipa
 from earmark.query.pronunciation import pronounce_text
 from earmark.records import FRAME_SECONDS
 from earmark.search.shelf import open_shelves
-from earmark.search.sounds import distances
 from earmark.store.catalogue import Catalogue
 from training import corpus, splits
 from training.held_out import held_out_index

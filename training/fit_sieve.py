@@ -3,11 +3,8 @@
 They learn from the full scan, not from references. No benchmark's speakers are used.
 """
 
-from pathlib import Path
-
 import numpy as np
 
-import earmark
 from earmark.query.graph import compile_term
 from earmark.query.terms import parse_term
 from earmark.records import FRAME_SECONDS
@@ -16,7 +13,8 @@ from earmark.search.scoring import score_typed
 from earmark.search.searcher import Searcher
 from earmark.search.sieve import Probe, sift
 from earmark.store.catalogue import Catalogue
-from training import corpus, splits
+from training import corpus
+from training.indexes import half_spoiled
 from training.network import Trial, fit_network, save_network
 from training.reference import Reference
 from training.trials import draw_terms
@@ -24,13 +22,6 @@ from training.trials import draw_terms
 SEATS_AN_HOUR = 40
 # A place that scores this much or more must not be missed.
 WANTED_SCORE = 0.3
-
-
-def half_spoiled() -> Path:
-    """`train-english`, with every other chapter spoiled."""
-    versions, archive = splits.versions("train-english"), earmark.Archive(corpus.WORK / "index-half-spoiled")
-    archive.add(*(versions[1 - n % 2] / path.name for n, path in enumerate(corpus.recordings("train-english"))))
-    return archive.index
 
 
 def trial(searcher: Searcher, typed: str, *, by_sound: bool) -> Trial:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import earmark
 from earmark.indexing.indexer import update
 from earmark.indexing.options import IndexOptions
 from earmark.records import FRAME_SECONDS
@@ -52,3 +53,10 @@ class IndexedSet:
 def of(name: str) -> list[IndexedSet]:
     """The clean set, then its spoiled copy. Both have its references."""
     return [IndexedSet(name, audio) for audio in splits.versions(name)]
+
+
+def half_spoiled() -> Path:
+    """`train-english`, with every other chapter spoiled, and the heads that are shipped."""
+    versions, archive = splits.versions("train-english"), earmark.Archive(corpus.WORK / "index-half-spoiled")
+    archive.add(*(versions[1 - n % 2] / path.name for n, path in enumerate(corpus.recordings("train-english"))))
+    return archive.index

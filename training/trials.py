@@ -11,7 +11,7 @@ import wordfreq
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from earmark.phones import BLANK, BOUNDARY, from_ipa, to_ipa
+from earmark.phones import BLANK, BOUNDARY, distances, from_ipa, to_ipa
 from earmark.query.graph import compile_term
 from earmark.query.lexicon import is_ordinary, zipf
 from earmark.query.numbers import cardinal
@@ -19,7 +19,7 @@ from earmark.query.pronunciation import pronounce_text
 from earmark.query.terms import parse_term
 from earmark.search.candidates import find_candidates
 from earmark.search.shelf import Candidates, Shelf
-from earmark.search.sounds import distances, find_sounds
+from earmark.search.sounds import find_sounds
 from training.indexes import IndexedSet
 from training.network import Trial
 from training.reference import Reference

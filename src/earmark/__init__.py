@@ -1,9 +1,11 @@
 """Earmark: grep for speech. Index audio and video once, then find any word, name or phrase."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from earmark.errors import EarmarkError
 from earmark.records import (
+    Advice,
     Entry,
     Hit,
     Likeness,
@@ -14,14 +16,18 @@ from earmark.records import (
     State,
     Status,
     Step,
+    Verdict,
     Weighting,
     Word,
 )
 
 if TYPE_CHECKING:
+    from earmark.advisor import Advisor, advise
     from earmark.archive import Archive
 
 __all__ = [
+    "Advice",
+    "Advisor",
     "Archive",
     "EarmarkError",
     "Entry",
@@ -34,15 +40,17 @@ __all__ = [
     "State",
     "Status",
     "Step",
+    "Verdict",
     "Weighting",
     "Word",
+    "advise",
 ]
+
+# Imported on first use, so that `earmark --help` does not wait for NumPy.
+_LATE = {"Archive": "archive", "Advisor": "advisor", "advise": "advisor"}
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that `earmark --help` does not wait for NumPy.
-    if name == "Archive":
-        from earmark.archive import Archive  # noqa: PLC0415
-
-        return Archive
+    if name in _LATE:
+        return getattr(import_module(f"earmark.{_LATE[name]}"), name)
     raise AttributeError(f"module 'earmark' has no attribute {name!r}")

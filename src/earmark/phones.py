@@ -7,12 +7,14 @@ phones, and a rare sound is written as its nearest neighbour.
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from earmark.errors import QueryError
+from earmark.records import WEIGHTS
 
 _VOWELS = "i:i ɪ:I e:e ɛ:E æ:{ a:a ɑ:A ɔ:O o:o ʊ:U u:u ʌ:V ə:@ ɜ:3 ɚ:@` y:y ø:2 œ:9 ɨ:1 ɯ:M"
 _STOPS = "p:p b:b t:t d:d ʈ:t` ɖ:d` c:c ɟ:J\\ k:k ɡ:g q:q"
@@ -43,6 +45,12 @@ _FROM_XSAMPA = {xsampa: ipa for ipa, xsampa, *_ in [*_XSAMPA.items(), *_RARE_ROW
 _XSAMPA_SYMBOL = re.compile("|".join(map(re.escape, sorted(_FROM_XSAMPA, key=len, reverse=True))) + r"|_.|.", re.DOTALL)
 _XSAMPA_MARKS = "\"%':=~.-`\\/[]^!|"
 _IPA_MARKS = "/[]()'.:-‿|‖,"
+
+
+@cache
+def distances() -> NDArray[np.float64]:
+    """Between each two phones, and to nothing in the blank's place. `training/fit_phones.py` derives them."""
+    return np.asarray(np.load(WEIGHTS / "distances.npy"), np.float64)
 
 
 def from_ipa(ipa: str, *, strict: bool = False) -> Phones:

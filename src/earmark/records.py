@@ -86,6 +86,25 @@ class Ranked:
     """Where they did, by time."""
 
 
+class Verdict(StrEnum):
+    GOOD = "good"
+    FAIR = "fair"
+    POOR = "poor"
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """How a keyword is expected to fare at a threshold, for each hour of speech."""
+
+    word: str
+    false_per_hour: float
+    miss_rate: float
+    verdict: Verdict
+    confusions: tuple[str, ...]
+    """The words and phrases that will be taken for it, those that bring most false alarms first."""
+    min_score: float
+
+
 class Notation(StrEnum):
     IPA = "ipa"
     XSAMPA = "xsampa"

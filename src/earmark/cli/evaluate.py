@@ -40,11 +40,12 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
 ) -> None:
     """Measure how well search works on recordings that have a reference, or score any system's NIST output."""
     from earmark.evaluation import nist, plots, references  # noqa: PLC0415 - `--help` does without NumPy
+    from earmark.figures import new_figure  # noqa: PLC0415
     from earmark.query.reading import Reading, ReadingOptions  # noqa: PLC0415
 
     paths = list(arguments or [])
     if plot:
-        plots.new_figure(plot)
+        new_figure(plot)
     if kwslist:
         if not (ecf and kwlist and rttm) or paths or sounds_like or language:
             raise EarmarkError("--kwslist is scored with --ecf, --kwlist and --rttm, and nothing is searched")
@@ -55,8 +56,7 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
         reference = rttm or paths.pop(0)
         options = ReadingOptions(sounds_like=sounds_like, language=language)
         options["lexicon"] = read_lexicon(lexicon, Reading(**options).entry_phones) if lexicon else None
-        listed = gather_keywords([], [kwlist], Reading(**options).read) if kwlist else None
-        terms = ["|".join([term, *listed.aliases.get(term, [])]) for term in listed.terms.values()] if listed else None
+        terms = gather_keywords([], [kwlist], Reading(**options).read).with_aliases() if kwlist else None
         archive = earmark.Archive(index, model=model)
         if paths:
             references.read_reference(reference)  # a mistake in it should not wait for hours of indexing

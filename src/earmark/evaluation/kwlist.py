@@ -26,6 +26,10 @@ class Kwlist:
     aliases: dict[str, list[str]] = field(default_factory=dict)
     """Other names for a text. NIST's own lists have none."""
 
+    def with_aliases(self) -> list[str]:
+        """Each text with its aliases as alternatives."""
+        return ["|".join([text, *self.aliases.get(text, [])]) for text in self.terms.values()]
+
 
 def read_kwlist(path: Path, data: bytes | str) -> Kwlist:
     terms: dict[str, str] = {}

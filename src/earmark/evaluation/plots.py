@@ -5,30 +5,15 @@ from pathlib import Path
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
-from earmark.errors import EarmarkError
 from earmark.evaluation.report import Evaluation
-from earmark.extras import needing
+from earmark.figures import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
-_ENDINGS = (".png", ".svg", ".pdf")
 # In per cent.
 _FALSE_ALARM_TICKS = (0.0001, 0.001, 0.01, 0.1, 1, 5)
 _MISS_TICKS = (0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80, 95)
-
-
-def new_figure(path: Path) -> Figure:
-    """Also tells early whether a plot can be made there."""
-    if path.suffix.lower() not in _ENDINGS:
-        raise EarmarkError(f"{path}: a plot's name must end in one of {' '.join(_ENDINGS)}")
-    if not path.parent.is_dir():
-        raise EarmarkError(f"{path}: there is no such folder; create it first")
-    with needing("eval", "a plot"):
-        from matplotlib.figure import Figure  # noqa: PLC0415 - an extra
-
-    return Figure(figsize=(11, 9), layout="constrained")
 
 
 def draw_curves(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:

@@ -52,7 +52,7 @@ def _nearest(codes: Codes, centres: Codes) -> Integers:
 
 @njit(cache=True, nogil=True)
 def near_cells(codes: Codes, centres: Codes, pages: Pages, most: int) -> tuple[Integers, Integers, Floats]:
-    """For each code and up to `most` cells nearest to it: the code, the cell, and a weight that is 1 for the nearest."""
+    """For each code and up to `most` cells nearest to it: the code, the cell, and a weight, 1 for the nearest."""
     centres = np.asfortranarray(checked(pages, centres))
     rows, cells = np.empty((2, len(codes) * most + 1), np.int64)
     weights, bits, count = np.empty(len(rows)), np.empty(len(centres), np.uint16), 0

@@ -26,13 +26,9 @@ def foreign_share(shelves: list[Shelf]) -> float:
 
 def language_evidence(shelf: Shelf, most: int = _MOST_STRETCHES) -> tuple[Floats, int]:
     """A row for each sampled stretch in which the model heard something, and how many stretches a row stands for."""
-    stretches = [
-        (run, start, min(end, start + _STRETCH_FRAMES) - 1)
-        for run, (first, end) in enumerate(shelf.runs.tolist())
-        for start in range(first, end, _STRETCH_FRAMES)
-    ]
+    stretches = shelf.stretches(_STRETCH_FRAMES)
     step = len(stretches) // most + 1
-    places = np.array(stretches[::step], np.int64)
+    places = stretches[::step].copy()
     cost, rivals, pieces = uncertainty(shelf.frames, shelf.runs, places, 0).T
     rows = []
     for number, text in enumerate(shelf.spell(*shelf.words_between(places[:, 1], places[:, 2]))):

@@ -54,7 +54,7 @@ class Neighbours:
         """What `score` finds in the most promising places. A hit is whatever scores `least`."""
         stacks, sections, count = self.stacks, len(self._sections), len(self.stacks.searched)
         groups = np.array_split(np.arange(count), self.threads)
-        polls = list(chain(*on_all_cores(lambda group: list(map(self._poll, group)), groups, self.threads)))
+        polls = list(chain(*on_all_cores(lambda group: list(map(self._poll, group.tolist())), groups, self.threads)))
         owners = np.arange(count).repeat([len(gains) for _, gains in polls])
         best_first = owners[np.argsort(-np.concatenate([gains for _, gains in polls]), kind="stable")]
         holders = {one.recording: n for n, (volume, *_) in enumerate(stacks.searched) for one in volume.extents}
@@ -91,7 +91,7 @@ class Neighbours:
         return base + spans[order], gains[order]
 
     def _richest_runs(self, sightings: list[Sighting]) -> Integers:
-        """What is said once in a recording is often said again, so those with most score for their length are scanned."""
+        """What is said once in a recording is often said again, so those richest for their length are scanned."""
         totals: dict[str, float] = defaultdict(float)
         for seen in sightings:
             totals[seen.extent.recording] += seen.score

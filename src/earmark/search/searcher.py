@@ -14,11 +14,12 @@ from earmark.matching.frames import Integers
 from earmark.query.graph import compile_term
 from earmark.query.options import Narrowing
 from earmark.query.reading import Request
-from earmark.records import Hit, Likeness, Notation, Repeat, Status, Word
+from earmark.records import FRAME_SECONDS, Hit, Likeness, Notation, Repeat, Status, Word
 from earmark.search import repeats, transcripts
 from earmark.search.calibration import SECTION_THRESHOLD, Accepted, like_threshold, load_acceptance
 from earmark.search.echoes import Sighting, drop_echoes
 from earmark.search.examples import Example, candidates_an_hour
+from earmark.search.habits import STRETCH_FRAMES
 from earmark.search.language import foreign_share
 from earmark.search.narrowing import Company, surest_first, up_to
 from earmark.search.neighbours import Neighbours
@@ -74,6 +75,14 @@ class Searcher:
     def foreign_share(self) -> float:
         """The share of the speech that does not sound like English."""
         return foreign_share(self.shelves if self._scans else self._sample)
+
+    @property
+    def typical(self) -> tuple[list[Shelf], float]:
+        """All that is searched or, if that is much, a sample of about as much as is scanned; and its hours."""
+        if self._scans:
+            return self.shelves, self._seconds / 3600
+        shelf = self.stacks.sample(round(_SCANNED_SECONDS / FRAME_SECONDS / STRETCH_FRAMES), STRETCH_FRAMES)
+        return ([shelf], len(shelf.segment.streams) * FRAME_SECONDS / 3600) if shelf else ([], 0)
 
     def find_each(self, requests: Sequence[Request], narrowing: Narrowing) -> Iterator[Iterable[list[Hit]]]:
         """For each request, batches of its candidates, accepted or not. A lone request's are streamed."""

@@ -58,6 +58,14 @@ class Shelf:
     def speech(self) -> Speech:
         return speech_of(self.segment.streams, self.runs, self.phones)
 
+    def stretches(self, frames: int) -> Integers:
+        """Places of at most so many frames, which cover the runs."""
+        runs = enumerate(self.runs.tolist())
+        places = [
+            (run, at, min(end, at + frames) - 1) for run, (first, end) in runs for at in range(first, end, frames)
+        ]
+        return np.array(places, np.int64)
+
     def places_of(self, rows: Integers) -> Integers:
         """From (first row, end row) of `speech`."""
         firsts, lasts = self.speech.frames[rows[:, 0]], self.speech.frames[rows[:, 1] - 1]

@@ -10,8 +10,7 @@ from earmark.matching.frames import Floats, Integers
 from earmark.matching.overlap import unrivalled
 from earmark.matching.phone_forward import phone_sums
 from earmark.matching.phone_path import find_similar
-from earmark.phones import BLANK, BOUNDARY, SLOTS_PER_FRAME, Phones
-from earmark.records import WEIGHTS
+from earmark.phones import BLANK, BOUNDARY, SLOTS_PER_FRAME, Phones, distances
 from earmark.search.shelf import Candidates, Shelf
 
 # A word's boundary and last phones may lie this many frames outside a place.
@@ -29,12 +28,6 @@ class Reach:
 
 
 BESIDE_SPELLING, ALONE = Reach(0.55, 5), Reach(0.75, 1)
-
-
-@cache
-def distances() -> Floats:
-    """Between each two phones, and to nothing in the blank's place. `training/fit_phones.py` derives them."""
-    return np.asarray(np.load(WEIGHTS / "distances.npy"), np.float64)
 
 
 @cache

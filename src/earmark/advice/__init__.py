@@ -1,0 +1,1 @@
+"""Predicted errors: how a keyword will fare, before it is used."""

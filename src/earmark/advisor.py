@@ -1,0 +1,88 @@
+"""The public API for advice on keywords. It needs no recording of them, and does not load the acoustic model."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from earmark.advice.background import Background, general, learned, level_shares
+from earmark.advice.prediction import Prediction, predict
+from earmark.cores import on_all_cores
+from earmark.errors import EarmarkError, QueryError
+from earmark.query.graph import compile_term
+from earmark.query.options import check_score, listed
+from earmark.query.reading import Reading
+from earmark.query.terms import Term
+from earmark.records import Advice, Verdict
+from earmark.search.calibration import load_acceptance
+from earmark.search.habits import doubts
+from earmark.search.searchers import Searchers
+from earmark.store.catalogue import Catalogue
+
+# The most false alarms an hour, and the highest miss rate, that earn each verdict.
+_LIMITS = {Verdict.GOOD: (0.1, 0.2), Verdict.FAIR: (0.5, 0.35)}
+# A rival is named if it brings this share of all rivals' false alarms, and this many an hour.
+_LEAST_SHARE, _LEAST_RATE, _MOST_CONFUSIONS = 0.03, 0.0005, 8
+
+
+class Advisor:
+    """For general speech or, with an `index`, for speech like that in it. `live` advises for `listen`, not `find`."""
+
+    def __init__(
+        self, *, min_score: float | None = None, live: bool = False, index: str | os.PathLike[str] | None = None
+    ) -> None:
+        check_score(min_score)
+        self.threshold = load_acceptance("spelling").strong if min_score is None else min_score
+        self._background = general() if index is None else _background_of(Path(index))
+
+    def predict(self, word: str) -> Prediction:
+        terms = read_keyword(word)
+        return predict(list(map(compile_term, terms)), self._background)
+
+    def advise(self, words: str | Iterable[str]) -> list[Advice]:
+        """The best first: by false alarms an hour plus miss rate."""
+        words = list(dict.fromkeys(listed(words)))
+        _ = self._background.chain, self._background.letter_rows  # before threads could each prepare them
+        advice = on_all_cores(lambda word: self._advice(word, self.predict(word)), words, len(words))
+        return sorted(advice, key=lambda one: (list(Verdict).index(one.verdict), one.false_per_hour + one.miss_rate))
+
+    def _advice(self, word: str, prediction: Prediction) -> Advice:
+        (false,), (missed,) = prediction.false_per_hour(self.threshold), prediction.miss_rate(self.threshold)
+        verdict = next(
+            (name for name, limits in _LIMITS.items() if false <= limits[0] and missed <= limits[1]), Verdict.POOR
+        )
+        rates = prediction.confusions(self.threshold)
+        least = max(_LEAST_RATE, _LEAST_SHARE * sum(rates.values()))
+        rivals = [rival for rival, rate in rates.items() if rate >= least]
+        return Advice(
+            word,
+            float(f"{false:.3g}"),
+            round(float(missed), 3),
+            verdict,
+            tuple(rivals[:_MOST_CONFUSIONS]),
+            self.threshold,
+        )
+
+
+def advise(
+    *words: str | Iterable[str],
+    min_score: float | None = None,
+    live: bool = False,
+    index: str | os.PathLike[str] | None = None,
+) -> list[Advice]:
+    """How each word will fare, the best first."""
+    return Advisor(min_score=min_score, live=live, index=index).advise(word for some in words for word in listed(some))
+
+
+def read_keyword(word: str) -> list[Term]:
+    terms = Reading().read(word).terms
+    if any(term.open_slots for term in terms):
+        raise QueryError(f"{word!r}: there is no advice for a prefix; give whole words")
+    return terms
+
+
+def _background_of(index: Path) -> Background:
+    shelves, hours = Searchers(Catalogue(index)).of([]).typical
+    doubt, seconds = doubts(shelves)
+    if not len(doubt):
+        raise EarmarkError(f"{index}: there is no speech in it to learn from; index some, or leave out --index")
+    return learned([word for shelf in shelves for word in shelf.text.split()], hours, level_shares(doubt, seconds))
