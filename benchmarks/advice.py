@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -77,6 +78,23 @@ def accuracy(seed: int) -> Iterator[list[object]]:
         ]
 
 
+def spotting() -> None:
+    """Plain thresholding reports every distinct place that scores enough, though it overlap a better one."""
+
+    def distinct(places: np.ndarray, _: np.ndarray) -> np.ndarray:
+        _, firsts, rows = np.unique(places, axis=0, return_index=True, return_inverse=True)
+        return firsts[rows]
+
+    words, _ = drawn_words(WORDS)
+    rows = [["one for each peak", *measured("books", words).sum(axis=0)]]
+    with (
+        patch("earmark.search.candidates.best_overlapping", distinct),
+        patch("earmark.search.scoring.unrivalled", lambda places, _: np.arange(len(places))),
+    ):
+        rows.append(["plain thresholding", *measured("books", words).sum(axis=0)])
+    print_table(["rule", "false alarms", "occurrences", "misses"], rows)
+
+
 def cost() -> None:
     corpus.write_audio(
         audio := corpus.WORK / "inputs" / "ten-minutes.flac",
@@ -90,10 +108,11 @@ def cost() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--cost", action="store_true", help="time it instead")
+    others = {"spotting": spotting, "cost": cost}
+    parser.add_argument("other", nargs="?", choices=others, help="measure this instead")
     arguments = parser.parse_args()
-    if arguments.cost:
-        return cost()
+    if arguments.other:
+        return others[arguments.other]()
     header = ["speech", "background", "correlation", "by length and frequency", "worst five over best five"]
     return print_table([*header, "within a factor of 2", "misses: predicted, measured"], accuracy(arguments.seed))
 

@@ -17,7 +17,7 @@ from earmark.search.volume import Contents
 
 _FRAMES_A_LETTER, _SLACK_FRAMES = 2, 6
 # A place whose promise, the score that it is expected to get, is this high is always verified.
-PROMISING = 0.007
+PROMISING = 0.0045
 # If there are fewer than so many, long shots make up the number, down to a promise that is hardly ever kept.
 _PLACES, _HOPELESS = 200, 0.00003
 # So many blocks are elected in all; but for each hour, no fewer and no more than this.
