@@ -1,6 +1,8 @@
 """Time and memory of whole processes, each beside its baseline in the same run. Making the inputs needs `ffmpeg`."""
 
 import argparse
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import accuracy, peers
 from benchmarks.harness import EARMARK, Outcome, index_afresh, print_table, run
+from benchmarks.large_index import large_index
 from earmark.indexing.ear import load_ear
 from earmark.indexing.options import IndexOptions
 from earmark.lattice import Lattice
@@ -144,8 +147,32 @@ def find(_: int) -> Rows:
             ]
 
 
+def large(_: int) -> Rows:
+    """On the 1,000 hours. The file is added to a copy of them, whose segments are links."""
+    index, sample = large_index(1000)[0], corpus.ROOT / "examples" / "recordings" / "lecture.opus"
+    with tempfile.TemporaryDirectory(dir=corpus.WORK) as copy:
+        for path in index.iterdir():
+            (shutil.copy if path.suffix == ".sqlite" else os.link)(path, Path(copy) / path.name)
+        added, alone = run([*EARMARK, "index", sample, "--index", copy]).seconds, index_afresh(sample).seconds
+    yield [
+        "adding 28 s to 1,000 hours, against to nothing",
+        f"{added:.2f} s",
+        f"{alone:.2f} s",
+        f"{added - alone:+.2f} s",
+    ]
+    terms = (accuracy.references("books") / "terms.txt").read_text().splitlines()[::9]
+    command = [*EARMARK, "find", "-c", *(f"--term={term}" for term in terms), "--index", index]
+    one, two = (run(command, count).seconds for count in (1, 2))
+    yield [
+        f"{len(terms)} terms in 1,000 hours: two cores against one",
+        f"{two:.1f} s",
+        f"{one:.1f} s",
+        f"{one / two:.2f} times as fast",
+    ]
+
+
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (find, clip, heads, cores, video, silence, memory)}
+    trials = {trial.__name__: trial for trial in (find, clip, heads, cores, video, silence, memory, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
     parser.add_argument("--minutes", type=int, default=60, help="of audio in the longer trials")
