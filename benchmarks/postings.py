@@ -17,6 +17,7 @@ from earmark.query.options import Narrowing
 from earmark.query.reading import Reading
 from earmark.search.scoring import LikeOptions
 from earmark.search.searcher import Searcher
+from earmark.store import postings_file
 from earmark.store.catalogue import Catalogue
 
 Rows = Iterator[list[object]]
@@ -40,6 +41,8 @@ def typed(hours: int) -> Rows:
     for name in ("books", "calls"):
         snapshot = Catalogue(indexed(name)).snapshot()
         values = [scored(name, found(Searcher(snapshot, scan=scan), terms_of(name)))["atwv"] for scan in (True, False)]
+        for file in snapshot.parts:  # so small an index has none otherwise
+            postings_file.path_of(file.path).unlink()
         yield [f"ATWV, `{name}`", *(f"{value:.4f}" for value in values)]
     snapshot = Catalogue(indexed("books")).snapshot()
     scanned = scored("books", found(Searcher(snapshot, scan=True), terms_of("books"), STRONG))

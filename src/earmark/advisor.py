@@ -15,7 +15,9 @@ from earmark.query.terms import Term
 from earmark.records import Advice, Verdict
 from earmark.search.calibration import load_acceptance
 from earmark.search.habits import doubts
+from earmark.search.scoring import score_typed
 from earmark.search.searchers import Searchers
+from earmark.search.shelf import Shelf
 from earmark.store.catalogue import Catalogue
 
 # The most false alarms an hour, and the highest miss rate, that earn each verdict.
@@ -32,11 +34,16 @@ class Advisor:
     ) -> None:
         check_score(min_score)
         self.threshold = load_acceptance("spelling").strong if min_score is None else min_score
-        self._background = general() if index is None else _background_of(Path(index))
+        self._shelves: list[Shelf] = []
+        self._hours = 0.0
+        if index is not None:
+            self._shelves, self._hours = Searchers(Catalogue(Path(index))).of([]).typical
+        self._background = general() if index is None else self._learn(index)
 
     def predict(self, word: str) -> Prediction:
-        terms = read_keyword(word)
-        return predict(list(map(compile_term, terms)), self._background)
+        queries = list(map(compile_term, read_keyword(word)))
+        scores = [seen.score for shelf in self._shelves for seen in score_typed(shelf, queries, [])]
+        return predict(queries, self._background).given(scores, self._hours)
 
     def advise(self, words: str | Iterable[str]) -> list[Advice]:
         """The best first: by false alarms an hour plus miss rate."""
@@ -44,6 +51,13 @@ class Advisor:
         _ = self._background.chain, self._background.letter_rows  # before threads could each prepare them
         advice = on_all_cores(lambda word: self._advice(word, self.predict(word)), words, len(words))
         return sorted(advice, key=lambda one: (list(Verdict).index(one.verdict), one.false_per_hour + one.miss_rate))
+
+    def _learn(self, index: object) -> Background:
+        doubt, seconds = doubts(self._shelves)
+        if not len(doubt):
+            raise EarmarkError(f"{index}: there is no speech in it to learn from; index some, or leave out --index")
+        words = [word for shelf in self._shelves for word in shelf.text.split()]
+        return learned(words, self._hours, level_shares(doubt, seconds))
 
     def _advice(self, word: str, prediction: Prediction) -> Advice:
         (false,), (missed,) = prediction.false_per_hour(self.threshold), prediction.miss_rate(self.threshold)
@@ -78,11 +92,3 @@ def read_keyword(word: str) -> list[Term]:
     if any(term.open_slots for term in terms):
         raise QueryError(f"{word!r}: there is no advice for a prefix; give whole words")
     return terms
-
-
-def _background_of(index: Path) -> Background:
-    shelves, hours = Searchers(Catalogue(index)).of([]).typical
-    doubt, seconds = doubts(shelves)
-    if not len(doubt):
-        raise EarmarkError(f"{index}: there is no speech in it to learn from; index some, or leave out --index")
-    return learned([word for shelf in shelves for word in shelf.text.split()], hours, level_shares(doubt, seconds))

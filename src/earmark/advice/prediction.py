@@ -21,6 +21,7 @@ from earmark.records import WEIGHTS
 # Nothing weaker is ever a candidate, and the fit says nothing of what is stronger.
 LEAST_SCORE, MOST_SCORE = 0.001, 0.999
 THRESHOLDS = 1 / (1 + np.exp(-np.linspace(-6.9, 6.9, 277)))
+_WITNESS_SCORE, _SURE_SCORE, _PRIOR_ALARMS = 0.03, 0.9, 1.5
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,17 @@ class Prediction:
     """For a term: one distribution for each of its alternatives."""
 
     alternatives: Sequence[Distribution]
+    factor: float = 1
+
+    def given(self, scores: Sequence[float], hours: float) -> Prediction:
+        """Scaled by the candidates that a search of so many hours has had. Each is false unless it is right."""
+        seen = sum(1 - score for score in scores if _WITNESS_SCORE <= score < _SURE_SCORE)
+        expected = float(-np.diff(self.false_per_hour([_WITNESS_SCORE, _SURE_SCORE]))[0]) * hours
+        return replace(self, factor=self.factor * (_PRIOR_ALARMS + seen) / (_PRIOR_ALARMS + expected))
 
     def false_per_hour(self, thresholds: ArrayLike) -> Floats:
-        return np.sum([one.passing(thresholds) @ one.parts.rates for one in self.alternatives], axis=0)
+        rates = [one.passing(thresholds) @ one.parts.rates for one in self.alternatives]
+        return np.asarray(self.factor * np.sum(rates, axis=0))
 
     def miss_rate(self, thresholds: ArrayLike) -> Floats:
         return np.asarray(1 - np.mean([one.passing(thresholds)[:, -1] for one in self.alternatives], axis=0))
