@@ -66,7 +66,9 @@ def learn_fillers(sentences: Sequence[str], learning: Learning) -> list[str]:
     words = [word for sentence in sentences for word in _tokens(sentence)]
     if not words:
         raise QueryError("there are no words to learn from; give transcripts as plain text")
-    by_letter = sum(map(len, words)) >= _UNSPACED_LETTERS * len(words) if learning.characters is None else learning.characters
+    by_letter = (
+        sum(map(len, words)) >= _UNSPACED_LETTERS * len(words) if learning.characters is None else learning.characters
+    )
 
     def units(text: str) -> list[Phrase]:
         return [tuple(word) for word in _tokens(text)] if by_letter else [tuple(_tokens(text))]
@@ -76,7 +78,13 @@ def learn_fillers(sentences: Sequence[str], learning: Learning) -> list[str]:
     counts = _grow(masked, learning.coverage * sum(map(len, text)))
     if learning.other is not None:
         others = [run for sentence in learning.other for run in units(sentence)]
-        found = {run[n : n + size] for run in others for size in range(1, LONGEST + 1) for n in range(len(run)) if run[n : n + size] in counts}
+        found = {
+            run[n : n + size]
+            for run in others
+            for size in range(1, LONGEST + 1)
+            for n in range(len(run))
+            if run[n : n + size] in counts
+        }
         counts = {phrase: count for phrase, count in counts.items() if phrase in found}
     beginnings = {phrase[:size] for phrase in counts for size in range(len(phrase))}
     kept = sorted(counts.keys() - beginnings, key=lambda phrase: (-counts[phrase], phrase))

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from earmark.phones import BOUNDARY
 from earmark.query.graph import Query, compile_term
 from earmark.query.terms import parse_term
 
@@ -70,10 +72,9 @@ class Grammar:
     root: int = 0
     skip_words: list[str] = field(default_factory=list)
     corrections: set[int] = field(default_factory=set)
-    """The nodes at which a correction of a slot begins."""
+    """The nodes of the words, such as "sorry", that take back a slot."""
     _queries: dict[str, Query] = field(default_factory=dict)
     _steps: dict[int, dict[str, list[Step]]] = field(default_factory=dict)
-    _next_words: dict[int, tuple[list[str], list[str], list[bytes]]] = field(default_factory=dict)
     _open: dict[int, bool] = field(default_factory=dict)
 
     def add(self, label: Label, *successors: int) -> int:
@@ -114,14 +115,19 @@ class Grammar:
             self._steps[node] = dict(steps)
         return self._steps[node]
 
-    def next_words(self, node: int) -> tuple[list[str], list[str], list[bytes]]:
-        """The words that may come next, with the likeliest spelling and sound of each."""
-        if node not in self._next_words:
-            words = [word for word in self.steps(node) if word not in (END, WILDCARD)]
-            queries = list(map(self.query, words))
-            spellings = [query.forms[0].replace(" ", "") for query in queries]
-            self._next_words[node] = words, spellings, [query.sounds[0].tobytes() for query in queries]
-        return self._next_words[node]
+    @cached_property
+    def vocabulary(self) -> tuple[list[str], list[str], list[bytes]]:
+        """Once the grammar is built: its words, and the letters and the phones of each one's likeliest form."""
+        queries = self._queries.values()
+        sounds = [query.sounds[0][query.sounds[0] != BOUNDARY].tobytes() for query in queries]
+        return list(self._queries), [query.forms[0].replace(" ", "") for query in queries], sounds
+
+    def read(self, text: str) -> Meaning | None:
+        """What a sentence means, if the grammar has it word for word."""
+        paths: list[tuple[int, Trail]] = [(self.root, ())]
+        for word in [*text.lower().split(), END]:
+            paths = [(to, (*trail, *more, GAP)) for node, trail in paths for to, more in self.steps(node).get(word, [])]
+        return meaning_of(paths[0][1]) if paths else None
 
     def is_open(self, node: int) -> bool:
         """Whether more words could change the meaning of a sentence that may end here."""

@@ -45,7 +45,8 @@ def read_grammar(path: Path, magic: str | None = None) -> Grammar:
                 grammar,
                 {key: part for scope in (top, keys) for key, part in _named(scope, "expansion_rules").items()},
                 {key: lists(part) for scope in (top, keys) for key, part in _named(scope, "lists").items()},
-                *(read_values(keys.get(key)) for key in ("requires_context", "excludes_context")),
+                read_values(keys.get("requires_context")),
+                read_values(keys.get("excludes_context")),
             )
             end = grammar.add(GAP, grammar.add(Intent(name, read_values(keys.get("slots")))))
             for sentence in keys["sentences"].items():
@@ -138,7 +139,9 @@ class _Compiler:
         grammar, ways = self.grammar, [(node, "")]
         for here, word in ways:
             if (label := grammar.labels[here]) != GAP:
-                ways += [(after, word + label if isinstance(label, str) else word) for after in grammar.successors[here]]
+                ways += [
+                    (after, word + label if isinstance(label, str) else word) for after in grammar.successors[here]
+                ]
             elif is_spoken(word):
                 try:
                     grammar.query(word.lower())
@@ -158,7 +161,9 @@ class _Compiler:
         optional = sum(1 << number for number, (_, may_lack) in enumerate(parts) if may_lack)
         nodes: list[int] = []
         for left in range(1 << len(parts)):
-            firsts = [self._build(part, place, nodes[left ^ 1 << n]) for n, (part, _) in enumerate(parts) if left >> n & 1]
+            firsts = [
+                self._build(part, place, nodes[left ^ 1 << n]) for n, (part, _) in enumerate(parts) if left >> n & 1
+            ]
             nodes.append(self._add(place, GAP, *firsts, *[after] * (left & optional == left)))
         return nodes[-1]
 
@@ -198,7 +203,7 @@ class _Compiler:
             return self._add(place, GAP, opening)
         again = self._add(place, Retraction(), opening)
         correction = self._add(place, GAP, *(self._text(f"{words} ", place, again) for words in _CORRECTIONS))
-        self.grammar.corrections.add(correction)
+        self.grammar.corrections.update(range(again, correction + 1))
         after = self._add(place, "", after, correction)
         prefixes = {"": opening}
         for choice in filter(self._fits, choices):
@@ -227,7 +232,9 @@ class _Compiler:
     def _fits(self, choice: Choice) -> bool:
         context = choice.context or {}
         required = {key: wanted for key, wanted in self.required.items() if key in context}
-        return hassil.check_required_context(required, context) and hassil.check_excluded_context(self.excluded, context)
+        return hassil.check_required_context(required, context) and hassil.check_excluded_context(
+            self.excluded, context
+        )
 
 
 def _parse(text: str, place: Part) -> hassil.Expression:

@@ -68,7 +68,9 @@ def number_choices(part: Part, given: dict[str, Any]) -> list[Choice]:
     fractions = given.get("fractions") and RangeFractionType(given["fractions"])
     if len(range(start, stop + 1, step)) * (1 + len(RangeFractionType.get_fractions(fractions))) > MOST_NUMBERS:
         raise part.error(f"a range may have {MOST_NUMBERS:,} numbers; narrow it, or give it a `step`")
-    values = (round(value, 1) for value in RangeSlotList(None, start, stop, step, fraction_type=fractions).get_numbers())
+    values = (
+        round(value, 1) for value in RangeSlotList(None, start, stop, step, fraction_type=fractions).get_numbers()
+    )
     return [
         Choice(said, part, False, round(value * multiplier, 10), str(value))
         for value in values

@@ -24,7 +24,7 @@ class Part:
     node: yaml.Node
 
     def error(self, cause: str) -> QueryError:
-        return QueryError(f"{self.path}:{self.node.start_mark.line + 1}: {cause}")
+        return QueryError(f"{self.path}:{_line(self.node.start_mark)}: {cause}")
 
     def mapping(self, required: Collection[str] = (), optional: Collection[str] | None = None) -> dict[str, Part]:
         """With `optional`, no other key may be there. A key with nothing after it counts as left out."""
@@ -61,9 +61,13 @@ class Part:
 
     def value(self) -> Any:
         try:
-            return yaml.SafeLoader("").construct_document(self.node)  # type: ignore[no-untyped-call]
+            return yaml.SafeLoader("").construct_document(self.node)
         except (yaml.YAMLError, ValueError) as error:
             raise self.error("this value cannot be read; put it in quotes") from error
+
+
+def _line(mark: Any) -> int:
+    return int(mark.line) + 1
 
 
 def read_yaml(path: Path) -> Part:
@@ -77,12 +81,12 @@ def read_yaml(path: Path) -> Part:
         for event in yaml.parse(data, yaml.SafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > _DEEPEST:
-                raise QueryError(f"{path}:{event.start_mark.line + 1}: nested more than {_DEEPEST} deep; flatten it")
+                raise QueryError(f"{path}:{_line(event.start_mark)}: nested more than {_DEEPEST} deep; flatten it")
         root = yaml.compose(data, yaml.SafeLoader)
     except OSError as error:
         raise QueryError(f"{path}: cannot be read: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        line = _line(error.problem_mark)
         raise QueryError(f"{path}:{line}: not valid YAML: {error.problem}; check quotes and indentation") from error
     except yaml.YAMLError as error:
         raise QueryError(f"{path}: not UTF-8 text; save it as plain text in UTF-8") from error

@@ -1,0 +1,1 @@
+"""Listening to a stream as it comes."""
