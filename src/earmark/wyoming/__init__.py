@@ -1,0 +1,1 @@
+"""A service for Home Assistant, over the Wyoming protocol."""
