@@ -28,7 +28,9 @@ def task_words(sentences: list[str]) -> list[str]:
     topical = (usual < COMMONEST_ZIPF) & ((own - usual > EXCESS_ZIPF) | ~is_ordinary(words))
     spared = {word for word in words if "'" in word} | {"uh", "um"}
     numerals = [reading(number)[0] for reading in (numbers.cardinal, numbers.ordinal) for number in range(100)]
-    return [word for word, is_topical in zip(words, topical, strict=True) if is_topical and word not in spared] + numerals
+    return [
+        word for word, is_topical in zip(words, topical, strict=True) if is_topical and word not in spared
+    ] + numerals
 
 
 def main() -> None:
