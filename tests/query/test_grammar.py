@@ -76,7 +76,7 @@ def test_a_block_takes_only_the_values_that_fit_its_context(tmp_path):
 
 def test_a_magic_word_is_needed_once_and_is_no_part_of_the_sentence():
     coffee, slides = read_grammar(COFFEE, "Hey bar"), read_grammar(SLIDES, "operator")
-    assert (coffee.read("a latte"), coffee.read("hey bar a latte").sentence) == (None, "a latte")
+    assert (coffee.read("brew a latte"), coffee.read("hey bar brew a latte").sentence) == (None, "brew a latte")
     assert slides.read("operator last slide").sentence == "operator last slide"
 
 

@@ -1,4 +1,7 @@
 import asyncio
+import re
+import socket
+import subprocess
 
 import pytest
 from wyoming.asr import Transcribe, Transcript
@@ -12,6 +15,7 @@ import earmark
 from earmark.wyoming.server import MOST_EVENT_BYTES, serve
 from earmark.wyoming.service import Service
 from tests.commands import as_pcm, in_a_room, said, write_grammar
+from tests.processes import EARMARK
 from tests.sounds import RATE, silence
 
 pytestmark = pytest.mark.usefixtures("archive")
@@ -91,3 +95,17 @@ def test_a_bad_request_gets_an_error(home):
     }
     for cause, messages in requests.items():
         assert cause in ask(service, *messages).data["text"]
+
+
+def test_the_command_serves_loopback_and_ends_quietly_with_a_client_connected():
+    command = [*EARMARK, "wyoming", "--word", "operator", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            port = re.match(r"Serving on 127\.0\.0\.1, port (\d+)", process.stderr.readline())[1]
+            with socket.create_connection(("127.0.0.1", int(port))) as client:
+                client.sendall(b'{"type": "describe"}\n')
+                assert b'"info"' in client.recv(100)
+                process.terminate()
+                assert (process.wait(30), process.stderr.read()) == (0, "")
+        finally:
+            process.kill()

@@ -55,6 +55,11 @@ def wyoming(  # noqa: PLR0913 - one parameter for each option
             say("earmark: warning: Wyoming has no passwords or encryption; keep this port inside a network you trust")
         say(f"Serving on {host}, port {chosen}. Ctrl-C ends it.")
 
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with suppress(KeyboardInterrupt):
-        asyncio.run(serve(service, host, port, ready))
+    async def run() -> None:
+        serving = asyncio.create_task(serve(service, host, port, ready))
+        with suppress(NotImplementedError):  # on Windows
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
+        await serving
+
+    with suppress(KeyboardInterrupt, asyncio.CancelledError):
+        asyncio.run(run())

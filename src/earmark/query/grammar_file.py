@@ -11,11 +11,10 @@ from hassil.parser import ParseError
 
 from earmark.errors import QueryError
 from earmark.query.grammar import END, GAP, WILDCARD, Grammar, Intent, Label, Opening, Retraction, Value, is_spoken
-from earmark.query.grammar_lists import Choice, number_choices, read_list, read_values
+from earmark.query.grammar_lists import Choice, check_word_count, number_choices, read_list, read_values
 from earmark.query.located_yaml import Part, read_yaml
 
 MOST_NODES = 500_000
-MOST_WORDS = 10_000
 DEEPEST = 40
 LONGEST_TEMPLATE = 10_000
 # Parts with no space between them multiply the ways to spell one word.
@@ -149,8 +148,7 @@ class _Compiler:
                     raise place.error(str(error).partition(", or give its")[0]) from error
             if len(ways) > _MOST_JOINS:
                 raise place.error("too many parts are joined into one word here; put spaces between them")
-        if grammar.word_count > MOST_WORDS:
-            raise place.error(f"a grammar may have {MOST_WORDS:,} different words; shorten its lists")
+        check_word_count(place, grammar.word_count)
 
     def _permutation(self, items: list[hassil.Expression], place: Part, after: int) -> int:
         """One node for each set of items that is still to come, and not for each order."""

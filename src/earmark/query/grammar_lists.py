@@ -8,7 +8,7 @@ from hassil import RangeFractionType, RangeSlotList, is_template
 from earmark.query import numbers
 from earmark.query.located_yaml import Part
 
-MOST_NUMBERS = 10_000
+MOST_NUMBERS = MOST_WORDS = 10_000
 _RANGE_KEYS = ("step", "type", "multiplier", "fractions", "digits", "words", "words_language")
 
 
@@ -26,13 +26,20 @@ def read_list(part: Part) -> list[Choice] | None:
     """None for a wildcard."""
     keys = part.mapping(optional=("values", "range", "wildcard"))
     if "values" in keys:
-        return [_choice(item) for item in keys["values"].items()]
+        choices = [_choice(item) for item in keys["values"].items()]
+        check_word_count(part, len({word for choice in choices for word in choice.said.lower().split()}))
+        return choices
     if "range" in keys:
         given = {name: item.value() for name, item in keys["range"].mapping(("from", "to"), _RANGE_KEYS).items()}
         return number_choices(part, given)
     if "wildcard" in keys and keys["wildcard"].value() is True:
         return None
     raise part.error("a list needs `values:`, `range:` or `wildcard: true`")
+
+
+def check_word_count(place: Part, count: int) -> None:
+    if count > MOST_WORDS:
+        raise place.error(f"a grammar may have {MOST_WORDS:,} different words; shorten its lists")
 
 
 def plain_value(part: Part) -> Any:

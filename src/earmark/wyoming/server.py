@@ -119,7 +119,7 @@ async def serve(service: Service, host: str, port: int, ready: Callable[[int], N
     places = asyncio.Semaphore(MOST_CONNECTIONS)
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(writer), suppress(OSError, asyncio.IncompleteReadError):
+        with closing(writer), suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
             try:
                 if places.locked():
                     raise EarmarkError(f"{MOST_CONNECTIONS} connections are open already; close one")
@@ -139,9 +139,13 @@ async def serve(service: Service, host: str, port: int, ready: Callable[[int], N
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or "not an address"
         raise EarmarkError(f"cannot listen on {host}, port {port}: {cause}; give another --host or --port") from error
-    async with server:
+    try:
         # A client that vanishes, as in a power cut, must not hold its place for ever.
         for listening in server.sockets:
             listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         ready(server.sockets[0].getsockname()[1])
-        await server.serve_forever()
+        await asyncio.Future()
+    finally:
+        # A microphone's connection never ends by itself, so none is waited for.
+        server.close()
+        server.abort_clients()
