@@ -5,12 +5,15 @@ intents:
   orderDrink:
     data:
       - sentences:
-          - "[<request>] (a|an|one) <drink> [with <extras>]"
-          - "<request> <drink> [with <extras>]"
+          - "<request> [<one>] <drink> [with <extras>]"
+          # Without a request, a drink alone is too ordinary a thing to say.
+          - "[<one>] <drink> (with <extras>|please)"
+          - "[<one>] ({size}|{roast}|{numberOfShots}) <drink>"
 expansion_rules:
   request: >-
     (can|could|may) I (get|have|order) | I (want|need|would like) | I'd like | I'll (have|take)
     | (get|give|make|brew) me | brew
+  one: "a|an|one"
   drink: "([{size}];[{roast}];[{numberOfShots}]) {coffeeDrink}"
   extras: "{milkAmount} [and {sugarAmount}] | {sugarAmount} [and {milkAmount}]"
   amount: "a [little] bit of | some | a lot of | lots of"
