@@ -1,4 +1,4 @@
-"""Measures `listen`: `python -m benchmarks.listening [PART...]`, where a part is a function below. By default, all.
+"""Measures `listen`: `python -m benchmarks.listening [PART...]`, by default all that its last lines name.
 
 Settings were chosen on the first five files of `orders`, the first 60 takes of each wake phrase, the `tuning` parts of
 the planted sets, `calls` and `learners`. The rest is the test part.
@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,7 @@ from training.fit_alone import FITTED_TAKES
 
 COFFEE, SLIDES = (corpus.ROOT / "examples" / f"{name}.yaml" for name in ("coffee", "slides"))
 TEST_ORDERS = slice(5, None)
-DECIBELS = (6, 12, 18, 24)
+DECIBELS = (6, 15, 24)
 # The phone loop accepts a sentence whose phones cost no more than this each, beyond the loop's own best path.
 LOOP_COST = 1.6
 
@@ -107,20 +107,19 @@ def examples() -> None:
     )
 
 
-def talk() -> None:
+def talk(name: str) -> None:
     """Both example grammars and the wake phrases, on speech with none of them. Totals are printed as they grow."""
     listeners = [remembering(*wake_phrases(), grammar=COFFEE), remembering(grammar=SLIDES)]
-    for name in ("voices", "books", "learners"):
-        false, seconds = Counter(), 0.0
-        for number, path in enumerate(corpus.recordings(name), 1):
-            clips = [clip for clip in corpus.clips(name) if clip.file == path.name]
-            for event in (event for listener in listeners for event in listener.listen(path)):
-                near = " ".join(clip.text for clip in clips if clip.start < event.end and event.start < clip.end)
-                if event.intent not in wake_phrases() or event.intent not in near:
-                    false[event.intent] += 1
-                    print(f"  {path.name} {event.start} {event.text!r} {event.score}: {near}")
-            seconds += clips[-1].end
-            print(f"{name}, {number} files, {seconds / 3600:.2f} hours: {dict(false) or 'no false events'}", flush=True)
+    false, seconds = Counter(), 0.0
+    for number, path in enumerate(corpus.recordings(name), 1):
+        clips = [clip for clip in corpus.clips(name) if clip.file == path.name]
+        for event in (event for listener in listeners for event in listener.listen(path)):
+            near = " ".join(clip.text for clip in clips if clip.start < event.end and event.start < clip.end)
+            if event.intent not in wake_phrases() or event.intent not in near:
+                false[event.intent] += 1
+                print(f"  {path.name} {event.start} {event.text!r} {event.score}: {near}")
+        seconds += clips[-1].end
+        print(f"{name}, {number} files, {seconds / 3600:.2f} hours: {dict(false) or 'no false events'}", flush=True)
 
 
 def outcomes(lines: list[Planted], events: list[Event]) -> Iterator[tuple[Planted, list[Event], bool]]:
@@ -207,6 +206,7 @@ def cost() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (orders, wake, examples, talk, slides, places, cost)}
+    parts = {part.__name__: part for part in (orders, wake, examples, slides, places, cost)}
+    parts |= {name: partial(talk, name) for name in ("voices", "books", "learners")}
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

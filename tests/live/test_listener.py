@@ -7,8 +7,11 @@ import pytest
 import earmark
 from earmark.cli.listen import from_blocks
 from earmark.media.microphone import Block
+from earmark.query.grammar_file import read_grammar
 from tests.commands import COFFEE, SLIDES, in_a_room, said, write_grammar
 from tests.sounds import EXAMPLES, RATE, cut, hiss, lecture, voicemail, write
+from tests.test_docs import blocks
+from training.corpus import ROOT
 
 # The model is loaded once for all tests.
 pytestmark = pytest.mark.usefixtures("archive")
@@ -133,3 +136,12 @@ def test_whole_numbers_are_samples_too_and_other_shapes_are_refused():
     assert listener.finish() == []
     with pytest.raises(earmark.EarmarkError, match="one channel"):
         listener.feed(np.zeros((RATE, 2)))
+
+
+def test_the_manual_s_examples_work(tmp_path, monkeypatch, capsys):
+    (grammar := tmp_path / "home.yaml").write_text(blocks("docs/grammars.md", "yaml")[0])
+    meaning = read_grammar(grammar).read("switch the sitting room lights off")
+    assert meaning[:2] == ("setLight", {"domain": "light", "room": "lounge", "state": "off"})
+    monkeypatch.chdir(ROOT)
+    exec(blocks("docs/listening.md", "python")[0], {})
+    assert capsys.readouterr().out.endswith(" slide projector {}\n")

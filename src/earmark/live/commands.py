@@ -66,24 +66,27 @@ class CommandWatcher:
             # A doubtful sentence that came in parts is verified in one window, where the model hears it better.
             elif finding.margin >= _HOPELESS_MARGIN and not candidate.is_plain and (again := scene.rehear(start)):
                 return verdicts + self._decide(replace(again, is_last=scene.is_last), min(first, again.changed))
-            score = round(1 / (1 + math.exp(-max(finding.margin, -30))), 4)
-            accepted = score >= self._least_score and finding.margin > -math.inf
-            reason = f"verified, by {finding.margin:.1f} nats" if finding.margin >= 0 else finding.reason
-            intent, slots, sentence = candidate.meaning
-            if accepted:
-                # The speaker of a sentence that could go on has only repeated it.
-                if (
-                    candidate.is_open
-                    and (intent, slots) == self._meant
-                    and start - self._accepted_end < _PATIENCE_FRAMES
-                ):
-                    accepted, reason = False, "it only repeats the command before it"
-                self._accepted_end, self._meant = end - 1, (intent, slots)
-            if accepted or start >= self._reported_end:
+            verdict = self._verdict(candidate, finding)
+            if verdict.accepted or start >= self._reported_end:
                 self._reported_end = end - 1
-                verdicts.append(Verdict(start, end, intent, slots, score, sentence, accepted, reason))
+                verdicts.append(verdict)
         self._undecided = scene.origin + search.spans.edges[min(begun)] if begun else math.inf
         return verdicts
+
+    def _verdict(self, candidate: Candidate, finding: Finding) -> Verdict:
+        (start, end), (intent, slots, sentence) = candidate.frames, candidate.meaning
+        score = round(1 / (1 + math.exp(-max(finding.margin, -30))), 4)
+        verdict = Verdict(start, end, intent, slots, score, sentence, False, finding.reason)
+        if score < self._least_score or finding.margin == -math.inf:
+            return (
+                verdict if finding.margin < 0 else verdict._replace(reason=f"its score is below {self._least_score:g}")
+            )
+        is_repeat = (intent, slots) == self._meant and start - self._accepted_end < _PATIENCE_FRAMES
+        self._accepted_end, self._meant = end - 1, (intent, slots)
+        # The speaker of a sentence that could go on has only hesitated.
+        if is_repeat and candidate.is_open:
+            return verdict._replace(reason="it only repeats the command before it")
+        return verdict._replace(accepted=True, reason=f"its weakest check has a margin of {finding.margin:.1f} nats")
 
     def _judged(self, search: KeyPhrases) -> Iterator[tuple[Candidate, Finding]]:
         """The best candidates that do not overlap. Where one word fails, the sentence may stand without it."""

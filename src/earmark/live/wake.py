@@ -42,13 +42,9 @@ class TypedPhrase:
         sightings = score_typed(scene.shelf, self.queries, [])
         found = [(round(seen.start / FRAME_SECONDS), round(seen.end / FRAME_SECONDS), seen.score) for seen in sightings]
         if len(utterances := short_utterances(scene)):
-            network = load_network("alone")
-            scores = np.max(
-                [network.probability(weigh_alone(scene, utterances, query)) for query in self.queries], axis=0
-            )
-            for (start, end), score in zip(
-                frames_of(scene, utterances).tolist(), scores.round(4).tolist(), strict=True
-            ):
+            each = [load_network("alone").probability(weigh_alone(scene, utterances, query)) for query in self.queries]
+            scores = np.max(each, axis=0).round(4).tolist()
+            for (start, end), score in zip(frames_of(scene, utterances).tolist(), scores, strict=True):
                 inside = [other for other in found if other[0] < end and start < other[1]]
                 # The search tells "no no no" from one long word.
                 if score >= LEAST_SCORE and all(other[2] < min(score, self.threshold) for other in inside):

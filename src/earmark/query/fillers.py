@@ -1,5 +1,6 @@
 """Filler phrases: what people say in a speaking style, whatever the task. After Kawahara and others (1997)."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ COVERAGE = 0.001
 LONGEST = 8
 # Transcripts mostly leave these out, and the model writes them.
 HESITATIONS = frozenset({"uh", "um", "er", "erm", "ah", "eh", "oh", "hm", "hmm", "mm", "m"})
-# Text whose words are this long on average is written without spaces.
+# Text is written without spaces if its words are this long on average, or if most of its letters are wide.
 _UNSPACED_LETTERS = 10
 
 Phrase = tuple[str, ...]
@@ -66,9 +67,7 @@ def learn_fillers(sentences: Sequence[str], learning: Learning) -> list[str]:
     words = [word for sentence in sentences for word in _tokens(sentence)]
     if not words:
         raise QueryError("there are no words to learn from; give transcripts as plain text")
-    by_letter = (
-        sum(map(len, words)) >= _UNSPACED_LETTERS * len(words) if learning.characters is None else learning.characters
-    )
+    by_letter = _is_unspaced(words) if learning.characters is None else learning.characters
 
     def units(text: str) -> list[Phrase]:
         return [tuple(word) for word in _tokens(text)] if by_letter else [tuple(_tokens(text))]
@@ -89,6 +88,12 @@ def learn_fillers(sentences: Sequence[str], learning: Learning) -> list[str]:
     beginnings = {phrase[:size] for phrase in counts for size in range(len(phrase))}
     kept = sorted(counts.keys() - beginnings, key=lambda phrase: (-counts[phrase], phrase))
     return [("" if by_letter else " ").join(phrase) for phrase in kept]
+
+
+def _is_unspaced(words: list[str]) -> bool:
+    letters = "".join(words)
+    wide = sum(count for letter, count in Counter(letters).items() if unicodedata.east_asian_width(letter) == "W")
+    return len(letters) >= _UNSPACED_LETTERS * len(words) or 2 * wide > len(letters)
 
 
 def _tokens(text: str) -> list[str]:
