@@ -99,7 +99,7 @@ def test_a_filler_phrase_of_the_style_is_less_of_a_command(tmp_path):
         earmark.Listener(grammar=grammar, fillers=fillers, explain=True).understand(sound).events
         for fillers in (["as you can see"], ["on the next slide"])
     )
-    assert plain[0].score > 0.99 > lecturing[0].score
+    assert plain[0].score > lecturing[0].score + 0.05
 
 
 def test_a_take_replaces_the_typed_phrase(tmp_path):
