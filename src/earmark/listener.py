@@ -218,5 +218,5 @@ def _as_samples(samples: ArrayLike) -> Samples:
     if array.ndim != 1 or not (array.dtype == np.int16 or array.dtype.kind == "f"):
         raise MediaError("samples are one channel at 16 kHz: an array of int16, or of floats from -1 to 1")
     if array.dtype == np.int16:
-        return array.astype(np.float32) / 32768
+        return np.asarray(array / 32768, np.float32)
     return np.asarray(np.nan_to_num(array.clip(-32768, 32768)), np.float32)
