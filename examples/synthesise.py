@@ -32,6 +32,22 @@ SAMPLES = {
             "Please ask Mister Fitzgerald about the roaming charges.",
         ],
     ),
+    "tests/data/commands.opus": (
+        "ljspeech",
+        [
+            "Operator, two slides back.",
+            "As you can see on the next slide, sales fell.",
+            "Operator, next time.",
+            "Operator, two slides.",
+            "Can I get a large dark roast coffee with a bit of soy milk?",
+            "Um, I want a, a small, small espresso with, um, cream please.",
+            "Give me a small, sorry, large cappuccino.",
+            "I want an espresso with no sugar.",
+            "I don't want a coffee.",
+            "Set a timer for ninety minutes.",
+            "Play yellow submarine.",
+        ],
+    ),
     # For the tests: words whose spelling is not their sound, and two phrases of the lecture in the other voice.
     "tests/data/homophones.opus": (
         "john",
@@ -46,7 +62,8 @@ SAMPLES = {
 
 @cache
 def load_voice(name: str) -> PiperVoice:
-    path = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
+    region, quality = ("en_GB", "high") if name == "cori" else ("en_US", "medium")
+    path = f"en/{region}/{name}/{quality}/{region}-{name}-{quality}.onnx"
     model, config = (hf_hub_download("rhasspy/piper-voices", path + end) for end in ("", ".json"))
     return PiperVoice.load(model, config)
 

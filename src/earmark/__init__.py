@@ -7,6 +7,7 @@ from earmark.errors import EarmarkError
 from earmark.records import (
     Advice,
     Entry,
+    Event,
     Hit,
     Likeness,
     Notation,
@@ -24,6 +25,7 @@ from earmark.records import (
 if TYPE_CHECKING:
     from earmark.advisor import Advisor, advise
     from earmark.archive import Archive
+    from earmark.listener import Listener
 
 __all__ = [
     "Advice",
@@ -31,8 +33,10 @@ __all__ = [
     "Archive",
     "EarmarkError",
     "Entry",
+    "Event",
     "Hit",
     "Likeness",
+    "Listener",
     "Notation",
     "Progress",
     "Ranked",
@@ -47,7 +51,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `earmark --help` does not wait for NumPy.
-_LATE = {"Archive": "archive", "Advisor": "advisor", "advise": "advisor"}
+_LATE = {"Listener": "listener", "Archive": "archive", "Advisor": "advisor", "advise": "advisor"}
 
 
 def __getattr__(name: str) -> object:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 SAMPLE_RATE = 16_000
 FRAME_SAMPLES = 1280
@@ -103,6 +103,23 @@ class Advice:
     confusions: tuple[str, ...]
     """The words and phrases that will be taken for it, those that bring most false alarms first."""
     min_score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A wake phrase or a command. Times are seconds of the stream, and `emitted` is how much of it had been fed."""
+
+    file: Path | None
+    start: float
+    end: float
+    emitted: float
+    intent: str
+    slots: dict[str, Any]
+    score: float
+    text: str
+    """The phrase, or the grammar's sentence."""
+    accepted: bool
+    reason: str
 
 
 class Notation(StrEnum):

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from earmark.cli import advise, evaluate, holdings, notices, rank, searches
+from earmark.cli import advise, evaluate, fillers, holdings, listen, notices, rank, searches, wyoming
 from earmark.errors import EarmarkError
 
 
@@ -52,6 +52,9 @@ app.command(epilog="Example: earmark transcript interview.mp4")(holdings.transcr
 app.command(epilog='Example: earmark advise --live computer "hey pixel"')(advise.advise)
 app.command("eval", epilog="Example: earmark eval talk.srt talk.mp4")(evaluate.evaluate)
 app.command(epilog="Example: earmark status --all")(holdings.status)
+app.command(epilog='Example: earmark listen --word "hey computer" --grammar examples/coffee.yaml')(listen.listen)
+app.command(epilog="Example: earmark wyoming --word jarvis --grammar home.yaml")(wyoming.wyoming)
+app.command(epilog="Example: earmark fillers meetings.txt > fillers.txt")(fillers.fillers)
 
 
 def _show_version(wanted: bool) -> None:

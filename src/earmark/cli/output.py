@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from earmark.records import Entry, Hit, Likeness, Repeat, State, Word
+from earmark.records import Entry, Event, Hit, Likeness, Repeat, State, Word
 
 FILE_COLOUR, TIME_COLOUR, _MATCH, _FAINT = "35", "32", "1;31", "2"
 _LINE_PAUSE_SECONDS = 0.4
@@ -34,11 +34,11 @@ def clock(seconds: float) -> str:
     return (f"{hours}:{minutes:02}" if hours else f"{minutes}") + f":{tenths / 10:04.1f}"
 
 
-def print_json(records: Iterable[Hit | Word | Repeat | Entry]) -> None:
+def print_json(records: Iterable[Hit | Word | Repeat | Entry | Event]) -> None:
     here, write = Path.cwd(), sys.stdout.write
     for record in records:
         row = {name: getattr(record, name) for name in record.__match_args__}
-        row["file"] = from_here(record.file, here)
+        row["file"] = record.file and from_here(record.file, here)
         write(f"{json.dumps(row)}\n")
 
 

@@ -49,6 +49,12 @@ def verify(frames: Frames, runs: Integers, graph: LetterGraph, places: Integers,
     return _sums(frames, graph, bounds, best_only)[0][rows]
 
 
+def span_sums(frames: Frames, graph: LetterGraph, spans: Integers) -> Floats:
+    """For each row of (first frame, end frame): the sum over the paths that spell the term there, and nothing else."""
+    first, end = spans.T
+    return _sums(frames, graph, np.column_stack([np.zeros_like(first), end, first, first, end]), False)[0]
+
+
 @njit(cache=True, nogil=True)
 def _sums(frames: Frames, graph: LetterGraph, bounds: Integers, best_only: bool) -> tuple[Floats, Integers]:
     # Scratch rows, then the states of two frames: `[entry, node]`, with one more column for the end's frame.

@@ -14,7 +14,7 @@ _BAND_EDGES = np.array([2, 7, 12, 18, 26, 37, 54, 80, 120])  # in bins of 62.5 H
 _SILENCE = 1e-14
 # Steady noise seldom rises this far (7 dB) above its floor in any band; speech that the model can hear does.
 _RISE = 5.0
-_FLOOR_FRAMES = 31
+FLOOR_FRAMES = 31
 _MARGIN_FRAMES = 3
 # The model hears speech 30 dB below its neighbours, but not 40. Quieter stretches are raised to 25 dB below.
 _QUIETEST = 10 ** (-25 / 20)
@@ -48,11 +48,16 @@ def measure(samples: NDArray[np.float32]) -> Activity:
     spectrum = np.fft.rfft(samples.reshape(frames, -1, _SLICE) * np.hanning(_SLICE).astype(np.float32), norm="forward")
     by_bin = np.square(np.abs(spectrum), dtype=np.float64).mean(axis=1)
     power = np.add.reduceat(by_bin, _BAND_EDGES, axis=1)[:, :-1] + _SILENCE
-    if frames < _FLOOR_FRAMES:  # too short to show its background
+    if frames < FLOOR_FRAMES:  # too short to show its background
         return Activity(power, np.ones(frames, np.bool_))
-    floor = np.partition(sliding_window_view(power, _FLOOR_FRAMES, axis=0), 4)[..., 4]
-    floor = np.pad(floor, ((_FLOOR_FRAMES // 2,) * 2, (0, 0)), "edge")
+    floor = np.partition(sliding_window_view(power, FLOOR_FRAMES, axis=0), 4)[..., 4]
+    floor = np.pad(floor, ((FLOOR_FRAMES // 2,) * 2, (0, 0)), "edge")
     return Activity(power, np.asarray((power > _RISE * floor).any(axis=1)))
+
+
+def stands_out(power: NDArray[np.float64], recent: NDArray[np.float64]) -> bool:
+    """As `measure` judges one frame's band powers, but against the frames before it only."""
+    return bool((power > _RISE * np.sort(recent, axis=0)[len(recent) * 4 // FLOOR_FRAMES]).any())
 
 
 def raise_quiet_stretches(samples: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -82,7 +82,7 @@ class Acceptance:
 
 @cache
 def load_network(
-    search: Literal["spelling", "sound", "example", "section", "spelling-sieve", "sound-sieve"],
+    search: Literal["spelling", "sound", "example", "section", "alone", "spelling-sieve", "sound-sieve"],
 ) -> Network:
     with np.load(WEIGHTS / f"calibration-{search}.npz") as file:
         return Network(**{field.name: file[field.name] for field in fields(Network)})

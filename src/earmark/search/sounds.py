@@ -31,7 +31,7 @@ BESIDE_SPELLING, ALONE = Reach(0.55, 5), Reach(0.75, 1)
 
 
 @cache
-def _weights() -> Floats:
+def confusions() -> Floats:
     return np.exp(-distances())
 
 
@@ -60,7 +60,7 @@ def sum_around(shelf: Shelf, places: Integers, phones: Phones, parts: Integers, 
     high = np.minimum(shelf.runs[run, 1], last + 1 + _FRAMES_AFTER) * SLOTS_PER_FRAME
     parts = np.broadcast_to(parts, (len(places), 2))
     bounds = np.column_stack([parts, low, np.minimum(middle + SLOTS_PER_FRAME, low + 30), middle, high])
-    sums = phone_sums(shelf.segment.streams.phones, np.eye(BLANK + 1) if exact else _weights(), phones, bounds)
+    sums = phone_sums(shelf.segment.streams.phones, np.eye(BLANK + 1) if exact else confusions(), phones, bounds)
     sums[:, 1] /= high - low
     return sums
 
