@@ -48,6 +48,7 @@ SAMPLES = {
             "Play yellow submarine.",
         ],
     ),
+    "tests/data/no-no-no.opus": ("john", ["No no no, that is not it."]),
     # For the tests: words whose spelling is not their sound, and two phrases of the lecture in the other voice.
     "tests/data/homophones.opus": (
         "john",

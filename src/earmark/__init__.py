@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from earmark.errors import EarmarkError
 from earmark.records import (
     Advice,
+    Clash,
     Entry,
     Event,
     Hit,
@@ -31,6 +32,7 @@ __all__ = [
     "Advice",
     "Advisor",
     "Archive",
+    "Clash",
     "EarmarkError",
     "Entry",
     "Event",

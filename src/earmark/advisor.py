@@ -5,25 +5,24 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from earmark.advice.background import Background, general, learned, level_shares
+from earmark.advice.clashes import clashes
 from earmark.advice.prediction import Prediction, predict
+from earmark.advice.verdicts import judge
 from earmark.cores import on_all_cores
 from earmark.errors import EarmarkError, QueryError
+from earmark.extras import needing
+from earmark.live.wake import TYPED_THRESHOLD
 from earmark.query.graph import compile_term
 from earmark.query.options import check_score, listed
 from earmark.query.reading import Reading
 from earmark.query.terms import Term
-from earmark.records import Advice, Verdict
+from earmark.records import Advice, Clash, Verdict
 from earmark.search.calibration import load_acceptance
 from earmark.search.habits import doubts
 from earmark.search.scoring import score_typed
 from earmark.search.searchers import Searchers
 from earmark.search.shelf import Shelf
 from earmark.store.catalogue import Catalogue
-
-# The most false alarms an hour, and the highest miss rate, that earn each verdict.
-_LIMITS = {Verdict.GOOD: (0.1, 0.2), Verdict.FAIR: (0.5, 0.35)}
-# A rival is named if it brings this share of all rivals' false alarms, and this many an hour.
-_LEAST_SHARE, _LEAST_RATE, _MOST_CONFUSIONS = 0.03, 0.0005, 8
 
 
 class Advisor:
@@ -33,7 +32,8 @@ class Advisor:
         self, *, min_score: float | None = None, live: bool = False, index: str | os.PathLike[str] | None = None
     ) -> None:
         check_score(min_score)
-        self.threshold = load_acceptance("spelling").strong if min_score is None else min_score
+        usual = TYPED_THRESHOLD if live else load_acceptance("spelling").strong
+        self.threshold = usual if min_score is None else min_score
         self._shelves: list[Shelf] = []
         self._hours = 0.0
         if index is not None:
@@ -49,8 +49,15 @@ class Advisor:
         """The best first: by false alarms an hour plus miss rate."""
         words = list(dict.fromkeys(listed(words)))
         _ = self._background.chain, self._background.letter_rows  # before threads could each prepare them
-        advice = on_all_cores(lambda word: self._advice(word, self.predict(word)), words, len(words))
+        advice = on_all_cores(lambda word: judge(word, self.predict(word), self.threshold), words, len(words))
         return sorted(advice, key=lambda one: (list(Verdict).index(one.verdict), one.false_per_hour + one.miss_rate))
+
+    def clashes(self, grammar: str | os.PathLike[str]) -> list[Clash]:
+        """A grammar's commands and slot values that will be taken for each other, or heard in ordinary talk."""
+        with needing("listen", "a grammar"):
+            from earmark.query.grammar_file import read_grammar  # noqa: PLC0415 - an extra
+
+        return clashes(read_grammar(Path(grammar), None), self._background)
 
     def _learn(self, index: object) -> Background:
         doubt, seconds = doubts(self._shelves)
@@ -58,23 +65,6 @@ class Advisor:
             raise EarmarkError(f"{index}: there is no speech in it to learn from; index some, or leave out --index")
         words = [word for shelf in self._shelves for word in shelf.text.split()]
         return learned(words, self._hours, level_shares(doubt, seconds))
-
-    def _advice(self, word: str, prediction: Prediction) -> Advice:
-        (false,), (missed,) = prediction.false_per_hour(self.threshold), prediction.miss_rate(self.threshold)
-        verdict = next(
-            (name for name, limits in _LIMITS.items() if false <= limits[0] and missed <= limits[1]), Verdict.POOR
-        )
-        rates = prediction.confusions(self.threshold)
-        least = max(_LEAST_RATE, _LEAST_SHARE * sum(rates.values()))
-        rivals = [rival for rival, rate in rates.items() if rate >= least]
-        return Advice(
-            word,
-            float(f"{false:.3g}"),
-            round(float(missed), 3),
-            verdict,
-            tuple(rivals[:_MOST_CONFUSIONS]),
-            self.threshold,
-        )
 
 
 def advise(

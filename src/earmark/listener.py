@@ -10,6 +10,9 @@ from typing import Any, Self, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from earmark.advice.background import general
+from earmark.advice.prediction import predict
+from earmark.advice.verdicts import judge
 from earmark.errors import MediaError, QueryError
 from earmark.extras import needing
 from earmark.indexing.clips import hear_clips, read_windows
@@ -27,7 +30,7 @@ from earmark.query.fillers import STYLES, Fillers, style_phrases
 from earmark.query.grammar import Grammar, Intent, Value
 from earmark.query.graph import compile_term
 from earmark.query.reading import Reading
-from earmark.records import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, WEIGHTS, Event, Progress
+from earmark.records import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, WEIGHTS, Advice, Event, Progress
 from earmark.search.examples import Example, cut_example
 
 PathLike = str | os.PathLike[str]
@@ -44,6 +47,7 @@ class ListenOptions(TypedDict, total=False):
     pause: float
     fillers: str | Iterable[str] | None
     min_score: float | None
+    false_per_hour: float | None
     explain: bool
     model: PathLike | None
     progress: Callable[[Progress], None] | None
@@ -79,6 +83,8 @@ class Listener:
         self._fillers = _fillers(options.get("fillers"))
         self._grammar = None if grammar is None else self._read(grammar)
         phrases: list[Phrase] = list(map(_typed_phrase, typed.values()))
+        if options.get("false_per_hour") is not None and (not phrases or any(map(_has_prefix, phrases))):
+            raise QueryError("--false-per-hour is for phrases that are typed in full; give them with --word")
         # Every mistake that can be found without the model is found before it is loaded.
         sounds = {
             name: [(clip, read_windows(clip)) for clip in map(parse_clip, takes)] for name, takes in clips.items()
@@ -90,11 +96,27 @@ class Listener:
             phrases.append(_spoken_phrase(name, list(map(cut_example, hear_clips(self._ear, takes)))))
         least = options.get("min_score")
         self._phrases = phrases if least is None else [replace(phrase, threshold=least) for phrase in phrases]
+        if (rate := options.get("false_per_hour")) is not None:
+            self._phrases = [
+                replace(phrase, threshold=predict(phrase.queries, general()).threshold_for(rate))
+                if isinstance(phrase, TypedPhrase)
+                else phrase
+                for phrase in self._phrases
+            ]
         self._restart()
 
     @property
     def phrases(self) -> list[str]:
         return [phrase.name for phrase in self._phrases]
+
+    @property
+    def advice(self) -> list[Advice]:
+        """How each typed phrase is expected to fare at its threshold. There is none for a prefix."""
+        return [
+            judge(phrase.name, predict(phrase.queries, general()), phrase.threshold)
+            for phrase in self._phrases
+            if isinstance(phrase, TypedPhrase) and not _has_prefix(phrase)
+        ]
 
     @property
     def slots(self) -> set[str]:
@@ -185,6 +207,8 @@ def _check(options: ListenOptions, phrases: int, *, has_grammar: bool) -> None:
         raise QueryError("--magic and --pause are for commands; give a --grammar too")
     if not 0 <= options.get("pause", 0) <= LONGEST_PAUSE_SECONDS:
         raise QueryError(f"a pause lasts from 0 to {LONGEST_PAUSE_SECONDS} s, not {options['pause']}")
+    if (rate := options.get("false_per_hour")) is not None and not rate > 0:
+        raise QueryError(f"a rate of false alarms is more than 0 an hour, not {rate}")
     if (least := options.get("min_score")) is not None and not 0 <= least <= 1:
         raise QueryError(f"a minimum score is from 0 to 1, not {least}")
 
@@ -200,6 +224,10 @@ def _typed_phrase(text: str) -> TypedPhrase:
     if max(len(query.forms[0]) for query in queries) > _LONGEST_PHRASE_LETTERS:
         raise QueryError(f"{text[:30]!r}...: a wake phrase may have {_LONGEST_PHRASE_LETTERS} letters; shorten it")
     return TypedPhrase(text, queries)
+
+
+def _has_prefix(phrase: Phrase) -> bool:
+    return isinstance(phrase, TypedPhrase) and any(query.term.open_slots for query in phrase.queries)
 
 
 def _spoken_phrase(name: str, takes: list[Example]) -> SpokenPhrase:

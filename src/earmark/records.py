@@ -122,6 +122,20 @@ class Event:
     reason: str
 
 
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """A command or a slot's value, and the `rival` that it will be confused with. No rival means ordinary talk."""
+
+    kind: str
+    slot: str
+    text: str
+    rival: str | None
+    chance: float
+    """With a rival: that one is a contender when the other is said."""
+    per_hour: float
+    """With none: how often talk will seem to have it."""
+
+
 class Notation(StrEnum):
     IPA = "ipa"
     XSAMPA = "xsampa"

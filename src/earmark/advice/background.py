@@ -51,6 +51,13 @@ class Background:
         return {phrase: number for number, phrase in enumerate(self.phrases)}
 
     @cached_property
+    def words_an_hour(self) -> float:
+        return sum(rate for phrase, rate in zip(self.phrases, self.rates.tolist(), strict=True) if " " not in phrase)
+
+    def rate(self, phrase: str) -> float:
+        return float(self.rates[self.numbers[phrase]]) if phrase in self.numbers else 0.0
+
+    @cached_property
     def chain(self) -> tuple[Phones, float]:
         """Phones drawn from a second-order Markov model of the words, and the hours that they would take."""
         words = np.array([" " not in phrase for phrase in self.phrases])

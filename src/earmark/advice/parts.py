@@ -1,13 +1,12 @@
 """The parts of background speech that partly match a keyword, each with its rate and the evidence for its score."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 from rapidfuzz.process import cdist
 
-from earmark.advice.background import Background, bare
+from earmark.advice.background import Background, bare, sound_of
 from earmark.matching.frames import Floats
 from earmark.matching.phone_path import find_similar, nearest_in_rows
 from earmark.phones import BLANK, BOUNDARY, Phones, distances
@@ -33,20 +32,19 @@ class Parts:
     """`[part, feature]`."""
 
 
-def parts_of(query: Query, background: Background, rows: Sequence[int] | None = None) -> Parts:
-    """With `rows`, the rivals are those phrases. Otherwise they are the nearest and commonest."""
+def parts_of(query: Query, background: Background, only: str | None = None) -> Parts:
+    """The rivals are the nearest and commonest phrases, or `only` one."""
     form, sound = query.forms[0], query.sounds[0][query.sounds[0] != BOUNDARY]
-    letters = bare(form)
+    letters, chain_rates = bare(form), _chain_rates(sound, background)
+    if only is not None:
+        background = Background([only], [sound_of(only)], np.array([background.rate(only) + 0.01]), background.levels)
     by_phones, by_letters = _phone_costs(sound, background), _letter_costs(letters, background)
-    if rows is None:
+    rows = [0]
+    if only is None:
         merits = np.log(background.rates) / np.log(_RATE_A_NAT) - (by_phones + by_letters) / 2
         nearest = np.argpartition(-merits, 2 * RIVALS)[: 2 * RIVALS]
-        rows = [
-            row
-            for row in nearest[np.argsort(-merits[nearest])].tolist()
-            if not _has_term(background.phrases[row], query)
-        ]
-        rows = rows[:RIVALS]
+        nearest = nearest[np.argsort(-merits[nearest])]
+        rows = [row for row in nearest.tolist() if not _has_term(background.phrases[row], query)][:RIVALS]
     rivals = [background.phrases[row] for row in rows]
     joined = list(map(bare, rivals))
     edits, prefix, suffix = (
@@ -84,7 +82,7 @@ def parts_of(query: Query, background: Background, rows: Sequence[int] | None = 
         np.log(frailty.mean()),
         np.log(background.rates[rows] @ np.exp(-(by_phones + by_letters)[rows] / 3) + 0.001),
     ]
-    rates = np.concatenate([background.rates[rows], _chain_rates(sound, background), [0]])
+    rates = np.concatenate([background.rates[rows], chain_rates, [0]])
     return Parts(rivals, rates, np.hstack([own, np.tile(np.array(of_term, np.float64), (len(own), 1))]))
 
 

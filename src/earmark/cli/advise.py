@@ -9,10 +9,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from earmark.cli.keywords import gather_keywords
+from earmark.cli.notices import say
 from earmark.cli.options import Json
 from earmark.cli.output import printable
 from earmark.errors import EarmarkError
-from earmark.records import Advice
+from earmark.records import Advice, Clash
 
 
 def advise(  # noqa: PLR0913 - one parameter for each option
@@ -20,6 +21,7 @@ def advise(  # noqa: PLR0913 - one parameter for each option
     files: Annotated[
         list[Path] | None, Option("-f", "--file", metavar="FILE", help="More of them, one a line; - is stdin.")
     ] = None,
+    grammar: Annotated[Path | None, Option(metavar="FILE", help="Report what clashes in this grammar instead.")] = None,
     min_score: Annotated[float | None, Option(min=0, max=1, metavar="P", help="Predict for this threshold.")] = None,
     live: Annotated[bool, Option("--live", help="Predict for `listen`, not for `find`.")] = False,
     index: Annotated[Path | None, Option(metavar="DIR", help="Learn the background speech from this index.")] = None,
@@ -31,6 +33,11 @@ def advise(  # noqa: PLR0913 - one parameter for each option
     from earmark.advisor import Advisor, read_keyword  # noqa: PLC0415
     from earmark.figures import new_figure  # noqa: PLC0415
 
+    if grammar:
+        if words or files or plot or min_score is not None:
+            raise EarmarkError("--grammar is a report of its own; give words, --min-score and --plot without it")
+        _print_clashes(Advisor(index=index).clashes(grammar), as_json=json)
+        return
     if not (words or files):
         raise EarmarkError("no word was given; try `earmark advise meeting evening`")
     if plot:
@@ -53,3 +60,14 @@ def _print_table(advice: Sequence[Advice]) -> None:
         false = f"{one.false_per_hour:.2f}" if one.false_per_hour >= 0.005 else "under 0.01"
         figures = f"{one.verdict:<7}  {false:>13}  {one.miss_rate:6.0%}"
         print(f"{printable(one.word):<{width}}  {figures}  {', '.join(one.confusions)}".rstrip())
+
+
+def _print_clashes(clashes: Sequence[Clash], *, as_json: bool) -> None:
+    for one in clashes:
+        rival = (
+            f"ordinary talk, {one.per_hour:.2g} an hour" if one.rival is None else f"{one.rival!r}, {one.chance:.0%}"
+        )
+        line = f"{one.kind}{f' of {one.slot}' * bool(one.slot)}: {one.text!r} with {rival}"
+        print(json_lines.dumps(asdict(one)) if as_json else printable(line))
+    if not clashes:
+        say("Nothing in this grammar is likely to be confused.")

@@ -11,7 +11,17 @@ import typer
 from typer import Argument, Option
 
 from earmark.cli.actions import Action
-from earmark.cli.listening import Examples, Explain, FillerStyle, GrammarFile, LeastScore, Magic, Words, open_listener
+from earmark.cli.listening import (
+    Examples,
+    Explain,
+    FalseRate,
+    FillerStyle,
+    GrammarFile,
+    LeastScore,
+    Magic,
+    Words,
+    open_listener,
+)
 from earmark.cli.notices import say
 from earmark.cli.options import Json, Model
 from earmark.cli.output import clock, print_json, printable, shown
@@ -38,6 +48,7 @@ def listen(  # noqa: PLR0913 - one parameter for each option
     pause: Annotated[float, Option(metavar="S", help="Accept a command only between pauses this long.")] = 0,
     fillers: FillerStyle = None,
     min_score: LeastScore = None,
+    false_per_hour: FalseRate = None,
     explain: Explain = False,
     run: Annotated[str | None, Option(metavar="COMMAND", help="Start this for each event, with no shell.")] = None,
     device: Annotated[str | None, Option(metavar="NAME", help="The microphone: a number, or part of a name.")] = None,
@@ -60,7 +71,8 @@ def listen(  # noqa: PLR0913 - one parameter for each option
     action, pcm = None if run is None else Action(run, keep_stdout=json), Pcm(rate, channels)
     microphone = None if sources else Microphone(device)
     options = {"magic": magic, "pause": pause, "fillers": fillers, "min_score": min_score, "explain": explain}
-    listener = open_listener(words, examples, grammar, {**options, "model": model})  # type: ignore[typeddict-item]
+    more = {**options, "false_per_hour": false_per_hour, "model": model}
+    listener = open_listener(words, examples, grammar, more)  # type: ignore[arg-type]
     if action:
         action.check_fields(listener.slots)
     report = _Report(action, as_json=json, explain=explain, name_files=len(sources or ()) > 1)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import earmark
+from earmark.cli.notices import say
 from earmark.cli.progress import ProgressDisplay
 from earmark.cli.term_file import read_text
 from earmark.errors import QueryError
+from earmark.records import Verdict
 
 if TYPE_CHECKING:
     from earmark.listener import Listener, ListenOptions
@@ -27,6 +29,9 @@ FillerStyle = Annotated[
 ]
 Magic = Annotated[str | None, Option(metavar="WORD", help="Accept a command only after this word.")]
 LeastScore = Annotated[float | None, Option("--min-score", min=0, max=1, metavar="P", help="Accept from this score.")]
+FalseRate = Annotated[
+    float | None, Option(metavar="X", help="Set each --word's threshold for so many false alarms an hour of talk.")
+]
 Explain = Annotated[bool, Option("--explain", help="Say why each candidate was accepted or rejected.")]
 
 
@@ -41,7 +46,13 @@ def open_listener(
             raise QueryError(f"{style}: there are no phrases in it; write one a line")
     with ProgressDisplay(Path()) as display:
         options["progress"] = display.show
-        return earmark.Listener(words or (), examples=_takes(examples or []), grammar=grammar, **options)
+        listener = earmark.Listener(words or (), examples=_takes(examples or []), grammar=grammar, **options)
+    for one in listener.advice:
+        if one.verdict is Verdict.POOR:
+            rivals = f", as on {', '.join(map(repr, one.confusions[:3]))}" * bool(one.confusions)
+            figures = f"{one.false_per_hour:.2g} false alarms an hour of talk{rivals}, and {one.miss_rate:.0%} missed"
+            say(f"earmark: warning: {one.word!r} is a poor wake phrase: expect {figures}; try a longer one")
+    return listener
 
 
 def _takes(examples: list[str]) -> dict[str, list[str]]:

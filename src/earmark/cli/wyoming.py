@@ -6,7 +6,17 @@ from typing import Annotated
 
 from typer import Option
 
-from earmark.cli.listening import Examples, Explain, FillerStyle, GrammarFile, LeastScore, Magic, Words, open_listener
+from earmark.cli.listening import (
+    Examples,
+    Explain,
+    FalseRate,
+    FillerStyle,
+    GrammarFile,
+    LeastScore,
+    Magic,
+    Words,
+    open_listener,
+)
 from earmark.cli.notices import say
 from earmark.cli.options import Model
 from earmark.errors import EarmarkError
@@ -29,6 +39,7 @@ def wyoming(  # noqa: PLR0913 - one parameter for each option
     magic: Magic = None,
     fillers: FillerStyle = None,
     min_score: LeastScore = None,
+    false_per_hour: FalseRate = None,
     explain: Explain = False,
     model: Model = None,
 ) -> None:
@@ -45,7 +56,14 @@ def wyoming(  # noqa: PLR0913 - one parameter for each option
         words,
         examples,
         grammar,
-        {"magic": magic, "fillers": fillers, "min_score": min_score, "explain": explain, "model": model},
+        {
+            "magic": magic,
+            "fillers": fillers,
+            "min_score": min_score,
+            "false_per_hour": false_per_hour,
+            "explain": explain,
+            "model": model,
+        },
     )
     service = Service(listener, grammar, say, free=transcribe)
     listener.warm_up()
