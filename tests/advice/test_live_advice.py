@@ -39,10 +39,10 @@ def test_listen_warns_of_a_poor_phrase_only(tmp_path):
 
 
 def test_a_grammar_s_clashes_are_reported(tmp_path):
-    lists = {"town": {"values": ["Austin", "Boston", "Philadelphia"]}}
+    lists = {"town": {"values": ["Philadelphia", "Lester", "Leicester"]}}
     sentences = ("please turn the heating on", "please turn the meeting on", "thank you", "book a flight to {town}")
     clashes = rows(
         run(tmp_path, "advise", "--json", "--grammar", write_grammar(tmp_path, *sentences, lists=lists)).stdout
     )
     found = {frozenset([one["text"], one["rival"]]) for one in clashes}
-    assert found == {frozenset(sentences[:2]), frozenset(["austin", "boston"]), frozenset(["thank you", None])}
+    assert found == {frozenset(sentences[:2]), frozenset(["lester", "leicester"]), frozenset(["thank you", None])}

@@ -17,10 +17,10 @@ from earmark.records import Clash
 
 # A rival need only be in the running to win when the word itself is heard poorly.
 _CONTENDING, _ACCEPTED = 0.05, 0.5
-_LEAST_CHANCE, _LEAST_RATE = 0.02, {"command": 0.02, "value": 0.2}
+_LEAST_CHANCE, _LEAST_RATE = 0.025, {"command": 0.02, "value": 0.2}
 _NEAREST = 4
 # The network has seen only near rivals, and overrates the others.
-_FAR_APART = 0.5
+_FAR_APART = 0.4
 
 
 def clashes(grammar: Grammar, background: Background) -> list[Clash]:

@@ -19,6 +19,7 @@ _LEAST_PATH = 3e-6
 _PRECISION = 1e-3
 # A misspelling may begin this many frames before the candidate that it is checked for.
 _SLACK_FRAMES = 4
+_MORE_THAN_ONE = 1.2
 
 
 def find_exact(frames: Frames, runs: Integers, graph: LetterGraph) -> tuple[Integers, Floats]:
@@ -35,6 +36,10 @@ def find_exact(frames: Frames, runs: Integers, graph: LetterGraph) -> tuple[Inte
     places, masses = np.column_stack([run, openings, lasts])[found], masses[found]
     # Openings in neighbouring frames are one occurrence whose timing is unsure.
     opens_group = np.diff(places[:, 1], prepend=-2) + np.diff(places[:, 0], prepend=0) > 1
+    groups = opens_group.cumsum() - 1
+    # Where they hold more than one occurrence, as in "no no no", each peak is its own.
+    rises = np.diff(masses, prepend=0) > 0
+    opens_group[1:] |= rises[1:] & ~rises[:-1] & (np.bincount(groups, masses)[groups[1:]] > _MORE_THAN_ONE)
     groups = opens_group.cumsum() - 1
     return places[np.lexsort((-masses, groups))[opens_group]], np.bincount(groups, masses).astype(np.float64)
 
