@@ -172,6 +172,10 @@ class Entry:
     """How much of it can be searched."""
     problem: str | None = None
     """Why it failed or was skipped, or what is damaged in it."""
+    frame_rate: str | None = None
+    """Of its video, as a fraction such as 30000/1001."""
+    timecode: str | None = None
+    """Of its start, if it states one."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ COMMIT;
 _FILES = """
 SELECT path, size, modified_ns, recording,
     coalesce(state, CASE WHEN fingerprint IS NOT NULL AND resume_frame IS NULL THEN 'indexed' ELSE 'pending' END),
-    coalesce(seconds, 0), coalesce(files.problem, recordings.problem)
+    coalesce(seconds, 0), coalesce(files.problem, recordings.problem), frame_rate, timecode
 FROM files LEFT JOIN recordings ON recording = fingerprint ORDER BY path
 """
 
@@ -181,10 +181,8 @@ class Catalogue:
     def _files(self, database: sqlite3.Connection) -> list[KnownFile]:
         parent = self.folder.parent
         return [
-            KnownFile(
-                Entry(parent / os.fsdecode(path), State(state), seconds, problem), Stamp(size, modified), recording
-            )
-            for path, size, modified, recording, state, seconds, problem in database.execute(_FILES).fetchall()
+            KnownFile(Entry(parent / os.fsdecode(path), State(state), *facts), Stamp(size, modified), recording)
+            for path, size, modified, recording, state, *facts in database.execute(_FILES).fetchall()
         ]
 
 
