@@ -155,6 +155,22 @@ class Word:
     confidence: float
 
 
+class Export(StrEnum):
+    """The formats that hits and transcripts are written in for other programs."""
+
+    CSV = "csv"
+    SRT = "srt"
+    VTT = "vtt"
+    AUDACITY = "audacity"
+    TEXTGRID = "textgrid"
+    EAF = "eaf"
+    CTM = "ctm"
+    EDL = "edl"
+    FCPXML = "fcpxml"
+    XMEML = "xmeml"
+    OTIO = "otio"
+
+
 class State(StrEnum):
     INDEXED = "indexed"
     PENDING = "pending"
