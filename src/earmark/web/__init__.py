@@ -1,0 +1,1 @@
+"""The page of `earmark serve`, and the JSON API behind it."""
