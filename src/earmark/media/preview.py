@@ -26,7 +26,7 @@ _LATE_SECONDS = 0.1
 
 
 def write_sound(stretch: Stretch, path: Path) -> None:
-    samples = np.rint(stretch.sound().clip(-1, 1) * 32767).astype("<i2")
+    samples = _as_pcm(stretch.sound())
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
         file.writeframes(samples.tobytes())
@@ -38,17 +38,23 @@ def write_video(stretch: Stretch, path: Path) -> None:
         raise MediaError("no picture can be decoded there")
     with av.open(f"file:{path}", "w", format="mp4", container_options={"movflags": "faststart"}) as output:
         video = output.add_stream("libx264", options={"preset": "ultrafast", "crf": "26", "g": "30"})
-        video.width, video.height, video.pix_fmt = first.width, first.height, "yuv420p"
-        video.codec_context.time_base = _MILLISECOND
-        audio = output.add_stream("aac", SAMPLE_RATE, layout="mono")
+        encoder = video.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = first.width, first.height, "yuv420p"
+        encoder.time_base = _MILLISECOND
+        # Lossless, and with no delay to make up for. FFmpeg's AAC encoder can hang at this sample rate.
+        audio = output.add_stream("flac", SAMPLE_RATE, layout="mono")
         output.mux(audio.encode(_as_frame(sound)) + audio.encode(None))
         for picture in chain([first], pictures):
             output.mux(video.encode(picture))
         output.mux(video.encode(None))
 
 
+def _as_pcm(sound: NDArray[np.float32]) -> NDArray[np.int16]:
+    return np.rint(sound.clip(-1, 1) * 32767).astype(np.int16)
+
+
 def _as_frame(sound: NDArray[np.float32]) -> av.AudioFrame:
-    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(sound.clip(-1, 1))[None], "fltp", "mono")
+    frame = av.AudioFrame.from_ndarray(_as_pcm(sound)[None], "s16", "mono")
     frame.sample_rate, frame.pts, frame.time_base = SAMPLE_RATE, 0, Fraction(1, SAMPLE_RATE)
     return frame
 
@@ -83,7 +89,7 @@ def _decoded(stretch: Stretch, run_up: float) -> Iterator[tuple[float, av.VideoF
     with open_media(stretch.file) as container, suppress(av.FFmpegError):
         if (video := moving_picture(container)) is None:
             return
-        video.thread_type = "AUTO"
+        video.codec_context.thread_type = "AUTO"
         origin = (container.start_time or 0) / av.time_base + stretch.start
         seek_before(container, stretch.start - run_up)
         for packet in container.demux(video):

@@ -58,7 +58,8 @@ async def _explain(request: Request, error: Exception) -> JSONResponse:
     headers = None
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, detail = 422, f"{'.'.join(map(str, first['loc'][1:])) or 'the body'}: {first['msg']}"
+        subject = [part for part in first["loc"][:2] if isinstance(part, str)][-1]
+        status, detail = 422, f"{subject}: {first['msg']}"
     elif isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
         detail = too_large(request.scope["path"]) if status == 413 else error.detail

@@ -1,0 +1,57 @@
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+
+from tests.processes import EARMARK, UNPRIVILEGED, run
+from tests.sounds import greeting, write
+from tests.web.serving import get, hits_of, serving
+
+
+@contextmanager
+def command(folder, *arguments, prefix=()):
+    line = [*prefix, *EARMARK, "serve", "--port", "0", "--no-open", *arguments]
+    with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            with httpx.Client(base_url=process.stdout.readline().strip(), timeout=300, trust_env=False) as client:
+                yield client
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 0
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_paths_are_indexed_while_serving(archive, tmp_path):
+    write(tmp_path / "talk.wav", greeting())
+    with serving(archive, tmp_path) as client:
+        while get(client, "status")["indexing"]:
+            time.sleep(0.05)
+        assert get(client, "find", q="radio")["total"] == 1
+
+
+def test_a_read_only_index_is_served_on_loopback_and_says_why_it_keeps_nothing(collection, tmp_path):
+    shutil.copytree(collection, tmp_path, dirs_exist_ok=True)
+    for path in [*(tmp_path / ".earmark").iterdir(), tmp_path / ".earmark"]:
+        path.chmod(0o500)
+    with command(tmp_path, prefix=UNPRIVILEGED) as client:
+        assert client.base_url.host == "127.0.0.1"
+        (hit,) = hits_of(get(client, "find", q="Holzapfel"))
+        response = client.put("api/decisions", json=hit | {"decision": "keep"})
+    assert response.status_code == 409
+    assert "cannot save decisions there: Permission denied" in response.json()["detail"]
+
+
+def test_a_taken_port_and_a_missing_path_are_errors(client, tmp_path):
+    for arguments, cause in [(["--port", client.base_url.port], "in use"), (["nowhere"], "no such file")]:
+        done = run(tmp_path, "serve", "--no-open", *arguments, timeout=120)
+        assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+        assert cause in done.stderr
+
+
+def test_other_commands_do_not_load_the_server():
+    code = "import sys, earmark.cli.app; print(*{'fastapi', 'uvicorn', 'numpy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
