@@ -1,6 +1,8 @@
 """Runs the real server, and the Chromium that is on the PATH."""
 
 import shutil
+import signal
+import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -9,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from earmark.web.server import make_server, open_door
 from earmark.web.site import Site
+from tests.processes import EARMARK
 
 
 @contextmanager
@@ -24,6 +27,20 @@ def serving(archive, *paths, token=None):
     finally:
         server.should_exit = True
         thread.join()
+
+
+@contextmanager
+def command(folder, *arguments, prefix=()):
+    """A client of `earmark serve`, which must end cleanly on Ctrl-C."""
+    line = [*prefix, *EARMARK, "serve", "--port", "0", "--no-open", *arguments]
+    with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            with httpx.Client(base_url=process.stdout.readline().strip(), timeout=300, trust_env=False) as client:
+                yield client
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 0
+        assert "Traceback" not in process.stderr.read()
 
 
 @contextmanager

@@ -1,28 +1,11 @@
 import shutil
-import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 
-import httpx
-
-from tests.processes import EARMARK, UNPRIVILEGED, run
+from tests.processes import UNPRIVILEGED, run
 from tests.sounds import greeting, write
-from tests.web.serving import get, hits_of, serving
-
-
-@contextmanager
-def command(folder, *arguments, prefix=()):
-    line = [*prefix, *EARMARK, "serve", "--port", "0", "--no-open", *arguments]
-    with subprocess.Popen(line, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            with httpx.Client(base_url=process.stdout.readline().strip(), timeout=300, trust_env=False) as client:
-                yield client
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert process.wait(120) == 0
-        assert "Traceback" not in process.stderr.read()
+from tests.web.serving import command, get, hits_of, serving
 
 
 def test_paths_are_indexed_while_serving(archive, tmp_path):

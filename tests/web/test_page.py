@@ -158,6 +158,8 @@ def test_a_pasted_list_has_a_count_for_each_name(page):
     expect(page.locator("#counts td:nth-child(2)")).to_have_text(["2", "0", "1"])
     page.locator("#counts").get_by_role("button", name="NASA").click()
     expect(page.locator(".hit")).to_have_count(1)
+    page.goto("/#q=NASA")
+    expect(page.get_by_role("radio", name="Words")).to_be_checked()
 
 
 def test_the_slider_shows_what_it_adds(page, library):

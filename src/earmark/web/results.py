@@ -58,7 +58,8 @@ class Result:
         try:
             for batch in batches:
                 if self.is_dropped or (not self._readers and time.monotonic() - self._last_read > _PATIENCE_SECONDS):
-                    raise _gone()
+                    self._error = _gone()
+                    break
                 self._add(batch)
         except Exception as error:  # it is raised in whoever waits
             self._error = error

@@ -7,8 +7,8 @@ const TYPING_MILLISECONDS = 150;
 // A pause so long ends one search, and Back returns to it.
 const SETTLED_MILLISECONDS = 2500;
 const PROMPTS = {
-  "": "A word, a name or a phrase",
-  rank: "Describe what you are looking for",
+  "": "Word, name or phrase",
+  rank: "Describe a topic",
   names: "Paste names, one a line. Aliases go after a semicolon.",
 };
 const form = $("#ask");
@@ -35,7 +35,7 @@ function fit() {
 function show(state) {
   if (state.view || timer) return;
   if (box.value !== (state.q ?? "")) box.value = state.q ?? "";
-  mode.value = Object.hasOwn(PROMPTS, state.mode) ? state.mode : "";
+  ([...mode].find(({ value }) => value === state.mode) ?? mode[0]).checked = true;
   sounds_like.checked = Boolean(state.sounds_like);
   stem.checked = Boolean(state.stem);
   language.value = state.language ?? "";

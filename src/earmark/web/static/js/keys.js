@@ -16,12 +16,12 @@ const LEGEND = [
   ["play, pause", { space: toggle }],
   ["keep, discard", { y: ACTIONS.keep, n: ACTIONS.discard }],
   ["hear it again", { r: replay }],
-  ["undecide", { u: () => decide(null) }],
+  ["clear decision", { u: () => decide(null) }],
   ["back, forward", { "←": () => skip(-SKIP_SECONDS), "→": () => skip(SKIP_SECONDS) }],
   ["select from, to", { i: () => markEdge("start"), o: () => markEdge("end") }],
   ["more like this", { m: moreLikeThis }],
   ["search box", { "/": focusBox }],
-  ["leave it, close", { esc: closePlayer }],
+  ["leave box, close", { esc: closePlayer }],
 ];
 const BOUND = new Map(LEGEND.flatMap(([, keys]) => Object.entries(keys)));
 const NAMES = { " ": "space", ArrowLeft: "←", ArrowRight: "→", Escape: "esc" };

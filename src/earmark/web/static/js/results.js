@@ -81,7 +81,7 @@ function follow(state) {
 export function setUpResults() {
   address.watch(follow);
   watchIndex((before) => {
-    if (!search || index.searchable === 0) return address.announce();
+    if (!search || index.searchable === 0) return follow(address.current());
     if (!before || before.seconds === index.seconds) return;
     // Hits that are being gone through should not move under the reader.
     if (page?.total) $("#stale").hidden = Boolean(address.current().view);

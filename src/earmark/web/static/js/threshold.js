@@ -12,9 +12,10 @@ let timer = null;
 
 function effect(total, moved) {
   const change = total - page.accepted;
-  if (!moved) return page.at_least[0] > total ? `${number(page.at_least[0] - total)} weaker below` : "None weaker";
+  const weaker = page.at_least[0] - total;
+  if (!moved) return weaker ? `${plural(weaker, "weaker candidate")} not shown` : "No weaker candidates";
   if (!change) return "No change";
-  const doubt = !timer && page.expected_false >= 0.5 ? `; about ${number(Math.round(page.expected_false))} wrong` : "";
+  const doubt = !timer && page.expected_false >= 0.5 ? `; about ${number(Math.round(page.expected_false))} in all are wrong` : "";
   return change > 0 ? `Adds ${plural(change, "hit")}${doubt}` : `Hides ${plural(-change, "hit")}`;
 }
 
