@@ -62,7 +62,8 @@ def race(archive: earmark.Archive, client: httpx.Client, term: str) -> list[floa
 
 def overheads(archive: earmark.Archive, client: httpx.Client, terms: dict[str, list[str]]) -> Iterator[list[object]]:
     times = {name: [race(archive, client, term) for term in some] for name, some in terms.items()}
-    for name, rows in (times | {"all": [row for rows in times.values() for row in rows]}).items():
+    times["all"] = [row for rows in times.values() for row in rows]
+    for name, rows in times.items():
         library, api = np.array(rows).T
         shares = api / (RATIO * library + SLACK_SECONDS)
         medians = (f"{1000 * np.median(column):.0f} ms" for column in (library, api))
@@ -124,7 +125,7 @@ def in_a_browser(client: httpx.Client, word: str) -> Iterator[list[object]]:
 
 
 def visit(address: httpx.URL, terms: list[str], over: threading.Event, seed: int) -> list[tuple[float, bool]]:
-    """Searches, moves the slider, reads a transcript and keeps a hit, with no pause. Each request's time and success."""
+    """Searches, moves the slider, reads a transcript and keeps a hit, with no pause. Times each request."""
     random, log = np.random.default_rng(seed), []
     with httpx.Client(base_url=address, timeout=300, trust_env=False) as client:
 

@@ -110,7 +110,11 @@ def test_a_mistake_gets_one_line(client, address, status, cause):
 
 
 def test_a_list_that_is_unclear_or_too_long_is_refused(client):
-    for text, cause in [("Zoë\nSmith, John", "the list:2: "), ("a\n" * (limits.NAMES + 1), "1,000 lines")]:
+    for text, cause in [
+        ("Zoë\nSmith, John", "the list:2: "),
+        ("a\n" * (limits.NAMES + 1), "1,000 lines"),
+        ("a;" * 100_000, "4,000 aliases"),
+    ]:
         assert cause in client.post("api/names", json={"text": text}).json()["detail"]
 
 

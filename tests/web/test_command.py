@@ -1,11 +1,12 @@
 import shutil
+import socket
 import subprocess
 import sys
 import time
 
 from tests.processes import UNPRIVILEGED, run
-from tests.sounds import greeting, write
-from tests.web.serving import command, get, hits_of, serving
+from tests.sounds import greeting, join, silence, write
+from tests.web.serving import command, get, hits_of, id_of, serving
 
 
 def test_paths_are_indexed_while_serving(archive, tmp_path):
@@ -26,6 +27,16 @@ def test_a_read_only_index_is_served_on_loopback_and_says_why_it_keeps_nothing(c
         response = client.put("api/decisions", json=hit | {"decision": "keep"})
     assert response.status_code == 409
     assert "cannot save decisions there: Permission denied" in response.json()["detail"]
+
+
+def test_ctrl_c_is_quiet_while_a_player_holds_a_request_open(archive, tmp_path):
+    archive.add(write(tmp_path / "long.wav", join(greeting(), silence(600))))
+    with socket.socket() as player, command(tmp_path) as client:
+        player.connect((client.base_url.host, client.base_url.port))
+        player.sendall(
+            f"GET /api/recordings/{id_of(client, 'long')}/media HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+        )
+        assert player.recv(12) == b"HTTP/1.1 200"
 
 
 def test_a_taken_port_and_a_missing_path_are_errors(client, tmp_path):

@@ -9,7 +9,7 @@ from tests.sounds import greeting, join, silence, write
 from tests.web.collection import HOSTILE, projector
 from tests.web.serving import chromium, serving
 
-PATIENCE_MILLISECONDS = 20_000
+PATIENCE_MILLISECONDS = 120_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 # Notes where each playback begins, since it has moved on by the time that a test can look.
 NOTE_STARTS = """

@@ -3,7 +3,6 @@
 import os
 import sys
 import threading
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +34,7 @@ def serve(  # noqa: PLR0913 - one parameter for each option
 ) -> None:
     """Search, hear and collect hits in a web page."""
     with needing("serve", "earmark serve"):
-        from earmark.web.server import make_server, open_door  # noqa: PLC0415 - an extra
+        from earmark.web.server import open_door, serve_until_stopped  # noqa: PLC0415 - an extra
         from earmark.web.site import Site  # noqa: PLC0415
     from earmark.query.reading import Reading  # noqa: PLC0415 - `--help` does without NumPy
 
@@ -46,7 +45,6 @@ def serve(  # noqa: PLR0913 - one parameter for each option
             raise EarmarkError(f"{path}: no such file or folder")
     pronunciations = read_lexicon(lexicon, Reading().entry_phones) if lexicon else None
     door = open_door(host, port, os.environ.get("EARMARK_TOKEN"))
-    server = make_server(Site(archive, paths or [], pronunciations), door)
     if not door.is_loopback:
         say("earmark: warning: nothing is encrypted, the token included; keep this port inside a network you trust")
     say(f"Serving {shown(archive.index)}. Ctrl-C ends it.")
@@ -56,5 +54,4 @@ def serve(  # noqa: PLR0913 - one parameter for each option
         import webbrowser  # noqa: PLC0415 - slow to import
 
         threading.Thread(target=webbrowser.open, args=[door.url], daemon=True).start()
-    with suppress(KeyboardInterrupt):
-        server.run([door.listener])
+    serve_until_stopped(Site(archive, paths or [], pronunciations), door)

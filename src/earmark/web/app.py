@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -12,6 +13,7 @@ from starlette.responses import FileResponse, JSONResponse
 from starlette.staticfiles import StaticFiles
 
 from earmark.errors import EarmarkError, MediaError, QueryError
+from earmark.web import limits
 from earmark.web.guard import too_large
 from earmark.web.holdings import as_text
 from earmark.web.routes import collecting, overview, playing, searches
@@ -24,6 +26,8 @@ _STATIC = Path(__file__).parent / "static"
 def create_app(site: Site) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # A request holds a thread while it waits for its search, and the others must still get one.
+        current_default_thread_limiter().total_tokens = 2 * limits.RUNNING_SEARCHES
         site.open()
         try:
             yield

@@ -2,9 +2,11 @@
 
 import errno
 import ipaddress
+import logging
 import re
 import secrets
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
 
 import uvicorn
@@ -57,6 +59,14 @@ def open_door(host: str, port: int | None, token: str | None = None) -> Door:
     # asyncio sets this only on sockets that it made. Without it each answer waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return Door(listener, token)
+
+
+def serve_until_stopped(site: Site, door: Door) -> None:
+    server = make_server(site, door)
+    # A paused player holds its request open. To cut that off at the end is no error.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+    with suppress(KeyboardInterrupt):
+        server.run([door.listener])
 
 
 def make_server(site: Site, door: Door) -> uvicorn.Server:

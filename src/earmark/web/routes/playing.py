@@ -96,5 +96,6 @@ def _online(entry: Entry) -> Iterator[Entry]:
     try:
         yield entry
     except (MediaError, av.FFmpegError, OSError) as error:
-        cause = getattr(error, "strerror", error)
-        raise HTTPException(404, f"{entry.file}: {cause}; connect its drive, or index it where it is now") from error
+        there = os.path.isfile(entry.file)
+        next_step = "if it has changed, index it again" if there else "connect its drive, or index it where it is now"
+        raise HTTPException(404, f"{entry.file}: {getattr(error, 'strerror', error)}; {next_step}") from error

@@ -1,6 +1,7 @@
 """The searches. Each answers with a first page, whose `id` gives the others."""
 
 import hashlib
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from earmark.errors import MediaError, QueryError
 from earmark.query.clip import LONGEST_SECONDS
@@ -19,6 +21,7 @@ from earmark.web.schema import Names, Page, Spelling, Time, View
 from earmark.web.site import Site, TheSite
 
 router = APIRouter(tags=["search"])
+_ALIAS = re.compile(r"[\t;,|] *[^\s;,|]")
 _UPLOAD = {
     "required": True,
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
@@ -53,6 +56,8 @@ def count_names(site: TheSite, names: Names, asked: Annotated[Spelling, Query()]
     """The hits of each name in a list. `counts` has every name, those with no hit too."""
     if (lines := sum(bool(line.strip()) for line in names.text.splitlines())) > limits.NAMES:
         raise QueryError(f"a list may have {limits.NAMES:,} lines, not {lines:,}; split it, or use `earmark find -f`")
+    if len(_ALIAS.findall(names.text)) > limits.ALIASES:
+        raise QueryError(f"a list may have {limits.ALIASES:,} aliases; split it, or use `earmark find -f`")
     notes: list[str] = []
     terms = parse_terms(names.text, "the list", Reading(**_reading(site, asked)).read, notes.append)
     search = site.archive.search(terms, **_reading(site, asked))
@@ -80,7 +85,10 @@ def like_span(site: TheSite, asked: Annotated[Span, Query()]) -> Page:
 @router.post("/like", openapi_extra={"requestBody": _UPLOAD})
 async def like_upload(site: TheSite, request: Request, asked: Annotated[View, Query()]) -> Page:
     """Where a spoken example is said again. The body is the recording itself, in any format, and is not kept."""
-    return await run_in_threadpool(_like_upload, site, await request.body(), asked)
+    try:
+        return await run_in_threadpool(_like_upload, site, await request.body(), asked)
+    except ClientDisconnect as error:
+        raise QueryError("the example was cut off on its way; send it again") from error
 
 
 @router.get("/results/{result}")
