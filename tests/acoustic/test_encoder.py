@@ -32,7 +32,7 @@ def test_features_agree_with_their_definition():
 def test_int8_products_do_not_saturate_on_the_largest_inputs(tmp_path):
     random = np.random.default_rng(0)
     weight, bias = random.uniform(0.5, 1, (32, 64)) * random.choice([-1, 1], (32, 1)), random.standard_normal(32)
-    writer = GraphWriter(io.BytesIO())
+    writer = GraphWriter(io.BytesIO(), half=False)
     writer.save(tmp_path / "a.onnx", {"x": [8, 64]}, {"y": writer.linear("x", weight, bias)})
     x = random.uniform(0.9, 1, (8, 64)).astype(np.float32)
     (y,) = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(None, {"x": x})

@@ -30,9 +30,12 @@ class Model:
     """A local copy of the model's repository. Without one it is downloaded."""
     tuning: Path | None
     """Without it the graph is the plain int8 model, the baseline that benchmarks compare with."""
+    batched: bool = False
+    """Whether it is the graph for a GPU."""
 
     @property
     def fingerprint(self) -> str:
+        """The two graphs share it, since what they write can be mixed."""
         tuning = self.tuning.read_bytes() if self.tuning else b""
         return hashlib.sha256(f"{_WEIGHTS_SHA256} {_GRAPH_VERSION}".encode() + tuning).hexdigest()[:16]
 
@@ -41,7 +44,7 @@ class Model:
         if self.checkpoint and (missing := [name for name in _FILES if not (self.checkpoint / name).is_file()]):
             raise ModelError(f"{self.checkpoint}: no {missing[0]} there; give a folder with a copy of {REPOSITORY}")
         cache = Path(os.environ.get("EARMARK_CACHE") or user_cache_path("earmark", appauthor=False))
-        folder = cache / f"encoder-{self.fingerprint}"
+        folder = cache / f"{'batched' if self.batched else 'encoder'}-{self.fingerprint}"
         if folder.is_dir():
             return folder
         draft = folder.with_suffix(".draft")
@@ -73,7 +76,11 @@ class Model:
         try:
             vocabulary = json.loads((checkpoint / "tokenizer.json").read_bytes())["model"]["vocab"]
             build_graph(
-                checkpoint, folder / "encoder.onnx", tuning, lambda *done: report(Progress(Step.BUILDING, *done))
+                checkpoint,
+                folder / "encoder.onnx",
+                tuning,
+                lambda *done: report(Progress(Step.BUILDING, *done)),
+                batched=self.batched,
             )
         except (ValueError, KeyError) as error:
             raise ModelError(f"{checkpoint}: its JSON files are not those of {REPOSITORY}; fetch them again") from error

@@ -1,6 +1,6 @@
 """Writes an ONNX graph node by node, streaming its weights to disk so that memory stays small."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,10 +16,15 @@ Operand = str | NDArray[Any] | list[int]
 
 
 class GraphWriter:
-    """Operands are the names of earlier results, arrays of weights, or lists of integers."""
+    """Operands are the names of earlier results, arrays of weights, or lists of integers.
 
-    def __init__(self, weights_file: BinaryIO) -> None:
+    With `half`, all is in float16. Otherwise products are in int8, and the rest in float32.
+    """
+
+    def __init__(self, weights_file: BinaryIO, *, half: bool) -> None:
         self._weights_file = weights_file
+        self._half = half
+        self._floats = np.dtype(np.float16 if half else np.float32)
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
         self._integers: dict[tuple[int, ...], str] = {}
@@ -35,24 +40,27 @@ class GraphWriter:
         return names
 
     def linear(self, x: str, weight: NDArray[np.floating], bias: NDArray[np.floating]) -> str:
-        """`x @ weight.T + bias` in int8, with one scale for each output.
+        """`x @ weight.T + bias`. In int8 there is one scale for each output.
 
         On x86 without VNNI the kernel adds each two neighbouring products in 16 bits, which saturate unless the two
         weights add up to at most 128. Scaling for that costs a third of a bit. ONNX Runtime's own cure,
         `session.x64quantprecision`, costs a quarter to a half of the speed.
         """
+        if self._half:
+            return self.op("Add", self.op("MatMul", x, weight.T), bias)
         pairs = weight[:, ::2] + weight[:, 1::2]
         scale = np.maximum(np.abs(np.hstack([weight, pairs])).max(axis=1), 1e-12) / 127
         quantised = np.rint(weight / scale[:, None]).astype(np.int8).T
         return self.op("DynamicQuantizeMatMul", x, quantised, scale, "", bias)
 
-    def save(self, path: Path, inputs: dict[str, Sequence[int | str]], outputs: dict[str, str]) -> None:
+    def save(self, path: Path, inputs: Mapping[str, Sequence[int | str]], outputs: dict[str, str]) -> None:
+        floats = helper.np_dtype_to_tensor_dtype(self._floats)
         self._nodes += [helper.make_node("Identity", [result], [name]) for name, result in outputs.items()]
         graph = helper.make_graph(
             self._nodes,
             path.stem,
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in inputs.items()],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+            [helper.make_tensor_value_info(name, floats, shape) for name, shape in inputs.items()],
+            [helper.make_tensor_value_info(name, floats, None) for name in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
@@ -66,7 +74,7 @@ class GraphWriter:
             if key not in self._integers:
                 self._integers[key] = self._constant(np.array(operand, np.int64))
             return self._integers[key]
-        return self._constant(operand.astype(np.float32) if operand.dtype.kind == "f" else operand)
+        return self._constant(operand.astype(self._floats) if operand.dtype.kind == "f" else operand)
 
     def _constant(self, array: NDArray[Any]) -> str:
         name = f"constant_{len(self._constants)}"
