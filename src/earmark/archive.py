@@ -2,24 +2,26 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from earmark.errors import QueryError
+from earmark.errors import EarmarkError, QueryError
 from earmark.indexing.discovery import absolute
 from earmark.indexing.indexer import current_files, update
-from earmark.indexing.options import IndexOptions
+from earmark.indexing.options import IndexOptions, Loaded
 from earmark.query.clip import Clip, parse_clip
 from earmark.query.options import FindOptions, check_score, listed, read_options
 from earmark.query.prose import request_terms
 from earmark.query.reading import Reading, ReadingOptions
 from earmark.query.selection import Filter, FilterOptions, within
-from earmark.records import Hit, Likeness, Notation, Progress, Ranked, Repeat, Status, Word
+from earmark.records import Device, Hit, Likeness, Notation, Progress, Ranked, Repeat, Status, Word
 from earmark.search.ranking import Ranker, RankOptions
 from earmark.search.searchers import Searchers
 from earmark.store.catalogue import Catalogue
 from earmark.store.location import default_index
+from earmark.store.union import Union
 
 if TYPE_CHECKING:
     from earmark.evaluation.report import Evaluation
@@ -36,11 +38,16 @@ class Archive:
 
     Without `index` it is the one that the command line would use. `model` is a local copy of the model's repository,
     for machines that are never online. Where a method takes paths, they narrow it to those files and folders.
+
+    Several indexes are searched as one, and only the first is ever changed.
     """
 
-    def __init__(self, index: PathLike | None = None, *, model: PathLike | None = None) -> None:
-        self._catalogue = Catalogue(default_index() if index is None else Path(index))
-        self._searchers = Searchers(self._catalogue)
+    def __init__(self, index: PathLike | Sequence[PathLike] | None = None, *, model: PathLike | None = None) -> None:
+        folders = [index] if isinstance(index, str | os.PathLike) else index or [default_index()]
+        self._catalogue, *self._others = map(Catalogue, dict.fromkeys(Path(folder).resolve() for folder in folders))
+        self._whole = Union([self._catalogue, *self._others]) if self._others else self._catalogue
+        self._searchers = Searchers(self._whole)
+        self._loaded = Loaded()
         model = model or os.environ.get("EARMARK_MODEL")
         self._model = Path(model) if model else None
 
@@ -49,12 +56,19 @@ class Archive:
         return self._catalogue.folder
 
     def add(
-        self, *paths: PathLike, workers: int | None = None, progress: Callable[[Progress], None] | None = None
+        self,
+        *paths: PathLike,
+        workers: int | None = None,
+        device: Device | str = Device.AUTO,
+        cluster: str | None = None,
+        progress: Callable[[Progress], None] | None = None,
     ) -> Status:
         """Index what is new or changed under `paths`, and return those files. A bad file is returned, not raised."""
-        options = self._options(progress, workers)
+        if device not in Device:
+            raise EarmarkError(f"{device!r}: the device is one of {', '.join(Device)}")
+        options = replace(self._options(progress), workers=workers, device=Device(device), cluster=cluster)
         changed = update(self._catalogue, _absolute(paths), options)
-        self._searchers.prepare(options.report)
+        self._searchers.prepare(self._catalogue, options.report)
         return changed
 
     def find(
@@ -158,6 +172,7 @@ class Archive:
             min_seconds = _PHRASE_SECONDS if digest else _REPEAT_SECONDS
         if not _SHORTEST_REPEAT_SECONDS <= min_seconds <= 86_400:
             raise QueryError(f"a repeat lasts from {_SHORTEST_REPEAT_SECONDS} s to a day, not {min_seconds} s")
+        self._whole.code_weights()  # refuses indexes whose codes cannot be compared
         return self._searchers.of(_absolute(paths)).repeats(min_seconds, digest=digest)
 
     def transcript(self, *paths: PathLike, phones: Notation | str | None = None) -> list[Word]:
@@ -168,16 +183,18 @@ class Archive:
 
     def status(self, *paths: PathLike) -> Status:
         wanted = within(_absolute(paths))
-        return Status(tuple(known.entry for known in self._catalogue.files() if wanted(known.entry.file)))
+        return Status(tuple(known.entry for known in self._whole.files() if wanted(known.entry.file)))
 
-    def _options(self, progress: Callable[[Progress], None] | None, workers: int | None = None) -> IndexOptions:
-        return IndexOptions(self._model, workers, progress or (lambda _: None))
+    def _options(self, progress: Callable[[Progress], None] | None) -> IndexOptions:
+        return IndexOptions(self._model, report=progress or (lambda _: None), loaded=self._loaded)
 
     def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> list[Example]:
         """A clip of an indexed recording is taken from the index, and needs neither the model nor the file."""
         from earmark.search.examples import cut_example  # noqa: PLC0415 - `add` and `status` do without Numba
 
-        indexed = current_files(self._catalogue, _absolute([clip.file for clip in clips]))
+        code = self._whole.code_weights()
+        files = _absolute([clip.file for clip in clips])
+        indexed = {file for catalogue in (self._catalogue, *self._others) for file in current_files(catalogue, files)}
         hearings = {
             clip: [(clip, [shelf.segment for shelf in self._searchers.of(_absolute([clip.file])).shelves])]
             for clip in clips
@@ -188,7 +205,7 @@ class Archive:
             from earmark.indexing.ear import load_ear  # noqa: PLC0415
 
             sounds = [(clip, read_windows(clip)) for clip in new]
-            ear = load_ear(self._options(progress), self._catalogue.code_weights())
+            ear = load_ear(self._options(progress), code)
             hearings |= dict(zip(new, hear_clips(ear, sounds), strict=True))
         return [cut_example(hearings[clip]) for clip in clips]
 

@@ -17,6 +17,10 @@ class ModelError(EarmarkError):
     """The acoustic model cannot be fetched, read or built."""
 
 
+class ClusterError(EarmarkError):
+    """A cluster cannot be reached, or cannot do the work."""
+
+
 class QueryError(EarmarkError):
     """A term cannot be searched for."""
 

@@ -192,11 +192,18 @@ class Status:
         return sum(entry.state is state for entry in self.entries)
 
 
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
 class Step(StrEnum):
     WAITING = "Waiting for another run on this index"
     SURVEYING = "Looking at files"
     DOWNLOADING = "Downloading the model, once (2.4 GB)"
     BUILDING = "Building the model, once"
+    MUSTERING = "Waiting for the cluster's first worker"
     LOADING = "Loading the model"
     INDEXING = "Indexing"
     POSTING = "Preparing the index for quick searches"

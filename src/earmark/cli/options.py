@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 Index = Annotated[
-    Path | None,
+    list[Path] | None,
     Option(
         "--index",
         metavar="DIR",
-        help="The index. Default: EARMARK_INDEX, else the nearest .earmark upward, else a new one here.",
+        help="The index; repeat it to search several. Default: EARMARK_INDEX, else the nearest .earmark upward, else a"
+        " new one here.",
     ),
 ]
 Model = Annotated[

@@ -1,5 +1,6 @@
 """The model with its heads: turns a window of sound into runs of the three streams."""
 
+import hashlib
 import io
 from dataclasses import dataclass
 from typing import Any
@@ -8,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earmark.acoustic.encoder import Encoder
+from earmark.acoustic.gpu import BatchedEncoder, gpu_problem
 from earmark.acoustic.heads import CodeHead, PhoneHead
 from earmark.acoustic.model import Model
+from earmark.errors import ModelError
 from earmark.indexing.options import IndexOptions
 from earmark.lattice import Lattice
 from earmark.media.channels import Voice, distinct_voices
 from earmark.media.windows import Window
-from earmark.records import Progress, Step
+from earmark.records import Device, Progress, Step
 from earmark.streams import Run, Streams
 
 _LEAST_PHONE_POSTERIOR = 0.004
@@ -49,10 +52,25 @@ class Ear:
 
 def load_ear(options: IndexOptions, code: bytes) -> Ear:
     """`code` is the file of the code's weights, which must be the index's own."""
-    folder = Model(options.model, options.tuning).prepare(options.report)
-    options.report(Progress(Step.LOADING))
-    with np.load(options.phone_head) as phones:
-        return Ear(Encoder(folder), PhoneHead(phones), CodeHead(np.load(io.BytesIO(code))))
+    if options.device is Device.CUDA and (problem := gpu_problem()):
+        raise ModelError(f"--device cuda: {problem}")
+    model = Model(options.model, options.tuning, batched=options.device is not Device.CPU and not gpu_problem())
+
+    def load() -> Ear:
+        folder = model.prepare(options.report)
+        options.report(Progress(Step.LOADING))
+        encoder = BatchedEncoder(folder) if model.batched else Encoder(folder)
+        with np.load(options.phone_head) as phones:
+            return Ear(encoder, PhoneHead(phones), CodeHead(np.load(io.BytesIO(code))))
+
+    return options.loaded.get((model, options.phone_head, code), load)
+
+
+def weights_of(options: IndexOptions, code: bytes) -> dict[str, str]:
+    """For each stream, the fingerprint of the weights that make it."""
+    model = Model(options.model, options.tuning).fingerprint
+    heads = {"phones": options.phone_head.read_bytes(), "codes": code}
+    return {"pieces": model} | {name: f"{model}-{hashlib.sha256(its).hexdigest()[:16]}" for name, its in heads.items()}
 
 
 def _with_pauses(posteriors: NDArray[np.float32], heard: NDArray[np.bool_]) -> NDArray[Any]:

@@ -1,21 +1,19 @@
-"""Streams files through the model: this thread decodes and publishes, and a pool of threads encodes."""
+"""Streams files through the model: this thread decodes and publishes, and a crew encodes."""
 
-import hashlib
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
-from earmark.acoustic.model import Model
-from earmark.cores import usable_cores
 from earmark.errors import MediaError, NotMediaError
+from earmark.indexing.crew import Crew, local_crew
 from earmark.indexing.discovery import Found, fingerprint
-from earmark.indexing.ear import Ear, load_ear
+from earmark.indexing.ear import weights_of
 from earmark.indexing.options import IndexOptions
 from earmark.indexing.runs import join_runs
 from earmark.media.windows import MediaReader
@@ -33,7 +31,7 @@ _QUEUED_PER_WORKER = 6
 
 @dataclass(frozen=True)
 class _Job:
-    """A window on its way through the pool or, with no runs, the end of a recording."""
+    """A window on its way through the crew or, with no runs, the end of a recording."""
 
     part: Part
     runs: Future[list[Run]] | None
@@ -41,28 +39,19 @@ class _Job:
 
 
 def index_files(writer: Writer, files: list[Found], options: IndexOptions) -> None:
-    workers = options.workers or usable_cores()
-    pool = ThreadPoolExecutor(workers)
-    try:
-        with threadpool_limits(1):  # the pool already fills the cores
-            _Pipeline(writer, options, pool).run(files, _QUEUED_PER_WORKER * workers)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ExitStack() as stack:
+        _Pipeline(writer, options, stack).run(files)
     writer.drop_orphans()
 
 
 class _Pipeline:
-    def __init__(self, writer: Writer, options: IndexOptions, pool: Executor) -> None:
+    def __init__(self, writer: Writer, options: IndexOptions, stack: ExitStack) -> None:
         self._writer = writer
         self._report = options.report
         self._options = options
         self._code = writer.code_weights()
-        model = Model(options.model, options.tuning).fingerprint
-        self._weights = {"pieces": model} | {
-            stream: f"{model}-{hashlib.sha256(head).hexdigest()[:16]}"
-            for stream, head in (("phones", options.phone_head.read_bytes()), ("codes", self._code))
-        }
-        self._pool = pool
+        self._weights = weights_of(options, self._code)
+        self._stack = stack
         self._resume_frames = writer.resume_frames()
         self._total_seconds = 0.0
         # Not yet published:
@@ -71,18 +60,24 @@ class _Pipeline:
         self._failures: list[tuple[Entry, Stamp]] = []
 
     @cached_property
-    def _ear(self) -> Ear:
-        ear = load_ear(self._options, self._code)
-        self._writer.keep_inventories({"pieces": ear.encoder.pieces, "phones": [*PHONES, ""]}, self._code)
+    def _crew(self) -> Crew:
+        """Called up by the first window, so that a run with nothing to hear needs no model."""
+        muster = local_crew
+        if self._options.cluster:
+            from earmark.indexing.cluster import cluster_crew as muster  # noqa: PLC0415 - an extra
+        crew = self._stack.enter_context(muster(self._options, self._code))
+        self._writer.keep_inventories({"pieces": crew.pieces, "phones": [*PHONES, ""]}, self._code)
         self._report(Progress(Step.INDEXING, 0, self._total_seconds))
-        return ear
+        return crew
 
-    def run(self, files: list[Found], queue_length: int) -> None:
+    def run(self, files: list[Found]) -> None:
         queue: deque[_Job] = deque()
-        published = time.monotonic()
+        queue_length, counted, published = 0, -math.inf, time.monotonic()
         try:
             for job in self._jobs(self._survey(files)):
                 queue.append(job)
+                if job.runs and counted < published:  # workers may have joined or left
+                    queue_length, counted = _QUEUED_PER_WORKER * self._crew.size(), published
                 while len(queue) > queue_length:
                     self._collect(queue.popleft())
                 if time.monotonic() - published > _PUBLISH_EVERY_SECONDS:
@@ -138,14 +133,14 @@ class _Pipeline:
                 if window.start_frame >= resume_frame:
                     seconds = window.end_frame * FRAME_SECONDS
                     reached = replace(part, seconds=seconds, resume_frame=window.start_frame + 1)
-                    yield _Job(reached, self._pool.submit(self._ear.hear, window), seconds_before + seconds)
+                    yield _Job(reached, self._crew.executor.submit(self._crew.hear, window), seconds_before + seconds)
             self._resume_frames[recording] = None
             finished = replace(part, seconds=reader.seconds, resume_frame=None, problem=reader.damage)
             yield _Job(finished, None, seconds_before + reader.seconds)
 
     def _collect(self, job: _Job) -> None:
         recording = job.part.recording
-        runs = job.runs.result() if job.runs else self._writer.runs_of(recording)
+        runs = self._crew.result(job.runs) if job.runs else self._writer.runs_of(recording)
         earlier = self._parts[recording].runs if recording in self._parts else ()
         self._parts[recording] = replace(job.part, runs=(*earlier, *runs))
         self._report(Progress(Step.INDEXING, job.seconds_done, max(job.seconds_done, self._total_seconds)))

@@ -14,6 +14,7 @@ from earmark.query.selection import Filter, within
 from earmark.records import Progress, Step
 from earmark.store.catalogue import Catalogue, Listing
 from earmark.store.postings_file import overdue
+from earmark.store.union import Union
 
 if TYPE_CHECKING:
     from earmark.search.searcher import Searcher
@@ -24,7 +25,7 @@ _NO_FILTER = Filter()
 
 
 class Searchers:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue | Union) -> None:
         self._catalogue = catalogue
         self._kept: dict[tuple[Listing, tuple[Path, ...], Filter], Searcher] = {}
 
@@ -37,10 +38,10 @@ class Searchers:
         self._kept = dict([*others[1 - _KEPT :], (key, searcher)])
         return searcher
 
-    def prepare(self, report: Callable[[Progress], None]) -> None:
-        """Builds now the postings that the next search would have to wait for."""
-        snapshot = self._catalogue.snapshot()
-        if (files := overdue(snapshot.parts)) and os.access(self._catalogue.folder, os.W_OK):
+    def prepare(self, catalogue: Catalogue, report: Callable[[Progress], None]) -> None:
+        """Builds now the postings of one index that the next search would have to wait for."""
+        snapshot = catalogue.snapshot()
+        if (files := overdue(snapshot.parts)) and os.access(catalogue.folder, os.W_OK):
             report(Progress(Step.POSTING))
             self._volumes.open(files, snapshot.pieces)
 
