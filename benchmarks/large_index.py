@@ -7,7 +7,7 @@ in all three streams, so that rare terms stay rare and the vocabulary grows. Pos
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import batched, cycle, islice
 from pathlib import Path
 
@@ -75,30 +75,31 @@ def jittered(lattice: Lattice, steps: np.ndarray, random: np.random.Generator) -
     return Lattice(lattice.counts[steps], lattice.symbols[entries], costs)
 
 
-def copied_hours() -> Iterator[list[Run]]:
+def copied_hours(sets: Sequence[str]) -> Iterator[list[Run]]:
     random = np.random.default_rng(0)
-    for original in cycle([Original(name) for name in ("books", "calls", "learners")]):
+    for original in cycle([Original(name) for name in sets]):
         streams = original.copy(random)
         for first in range(0, len(streams) - HOUR_FRAMES, HOUR_FRAMES):
             yield [Run(Source(0, None), 0, streams.frames(first, first + HOUR_FRAMES))]
 
 
-def large_index(hours: int) -> tuple[Path, Path]:
-    """The index, and the folder of transcripts. Both are kept in the work folder."""
-    folder = corpus.WORK / f"hours-{hours}"
+def large_index(hours: int, *, books_only: bool = False) -> tuple[Path, Path]:
+    """The index and the folder of transcripts, kept in the work folder. `books_only` spares indexing the other sets."""
+    folder = corpus.WORK / f"{'books-' * books_only}hours-{hours}"
     if not folder.exists():
         shutil.rmtree(draft := folder.with_suffix(".draft"), ignore_errors=True)
-        write(draft, hours)
+        write(draft, hours, books_only)
         draft.rename(folder)
     earmark.Archive(folder / "index").add()
     return folder / "index", folder / "transcripts"
 
 
-def write(folder: Path, hours: int) -> None:
-    originals = [Original(name) for name in ("books", "voices", "arabic")[: 1 if hours < 100 else 3]]
+def write(folder: Path, hours: int, books_only: bool) -> None:
+    originals = [Original(name) for name in ("books", "voices", "arabic")[: 1 if hours < 100 or books_only else 3]]
+    copied = copied_hours(("books", "calls", "learners")[: 1 if books_only else 3])
     real = [recording for original in originals for recording in original.recordings]
     missing = round(hours - sum(len(original.streams) for original in originals) / HOUR_FRAMES)
-    copies = ((f"copies/{number:04}.opus", runs) for number, runs in enumerate(islice(copied_hours(), missing)))
+    copies = ((f"copies/{number:04}.opus", runs) for number, runs in enumerate(islice(copied, missing)))
     catalogue, pieces = Catalogue(folder / "index"), originals[0].pieces
     with open_writer(catalogue, lambda _: None) as writer:
         writer.keep_inventories({"pieces": pieces, "phones": [*PHONES, ""]}, catalogue.code_weights())
