@@ -63,7 +63,8 @@ def _timelines(
     is_edl = form is Export.EDL
     found = timelines(records, status, pad, lambda clock: clock if is_edl else clock.rate)
     for timeline in found:
-        name = f"earmark-{timeline.clock.name}" if len(found) > 1 else "earmark"
+        clock = timeline.clock
+        name = f"earmark-{float(clock.rate):.5g}{'df' * (is_edl and clock.drop)}" if len(found) > 1 else "earmark"
         if is_edl and len(timeline.cuts) > MOST_EVENTS:
             for number, cuts in enumerate(batched(timeline.cuts, MOST_EVENTS, strict=False), 1):
                 yield f"{name}-part{number:03}", Timeline(timeline.clock, list(cuts))

@@ -53,10 +53,9 @@ def _quoted(text: str) -> str:
 class TextGrid:
     """A user's file. Its text is kept, so that a copy differs only by what is added."""
 
-    media: Sequence[Path] = ()
-
     def __init__(self, path: Path, data: bytes) -> None:
         self._path = path
+        self.media: dict[Path, int] = {}
         if data.startswith(b"ooBinaryFile"):
             raise EarmarkError(f"{path}: a binary TextGrid is not read; in Praat, choose Save as text file")
         self._text, self._encoding = _decode(data)
@@ -83,7 +82,7 @@ class TextGrid:
         items = _items(tiers, len(self.tiers) + 1, self._start, self._end)
         if not re.search(r"size\s*=\s*$", self._text[: self._count.start()]):
             items = _NAMES.sub("", items)
-        newline = re.search(r"\r\n?|\n|$", self._text)[0] or "\n"  # type: ignore[index]
+        newline = next((ending for ending in ("\r\n", "\r") if ending in self._text[:100]), "\n")
         before, after = self._text[: self._count.start()], self._text[self._count.end() :]
         after += newline * (not after.endswith(("\n", "\r")))
         text = f"{before}{len(self.tiers) + len(tiers)}{after}{items.replace('\n', newline)}"

@@ -24,10 +24,6 @@ class Clock:
         """The frames in a second of timecode."""
         return -(-self.rate.numerator // self.rate.denominator)
 
-    @property
-    def name(self) -> str:
-        return f"{float(self.rate):.5g}" + "df" * self.drop
-
     def frame(self, timecode: str | None) -> int:
         """0 if it is no timecode."""
         if not (parts := _TIMECODE.fullmatch(timecode or "")):

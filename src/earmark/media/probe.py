@@ -97,8 +97,8 @@ def _picture(container: InputContainer) -> Picture | None:
         return None
     unit = float(video.time_base or 0)
     return Picture(
-        (video.width, video.height),
-        standard_rate(Fraction(video.average_rate or video.guessed_rate or 25)),
+        (video.codec_context.width, video.codec_context.height),
+        standard_rate(Fraction(str(video.average_rate or video.guessed_rate))),
         0 if video.start_time is None else max(0, video.start_time * unit - origin(container)),
         (video.duration or 0) * unit,
     )
