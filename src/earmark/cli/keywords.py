@@ -1,19 +1,12 @@
-"""The terms of `find` and `eval` as NIST's keywords, each with an id, and the formats that `find` writes."""
+"""The terms of `find` and `eval` as NIST's keywords, each with an id."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 
 from earmark.cli.term_file import read_terms, read_text
 from earmark.errors import QueryError
 from earmark.evaluation.kwlist import Kwlist, read_kwlist
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    KWSLIST = "kwslist"
 
 
 def gather_keywords(terms: Sequence[str], files: Sequence[Path], check: Callable[[str], object]) -> Kwlist:

@@ -1,15 +1,16 @@
 """The commands that search: `find`, `like` and `repeats`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import earmark
 from earmark.cli import notices, output
+from earmark.cli.exporting import AddTo, Destination, Folder, Form, Pad, Recording, choose_format
 from earmark.cli.holdings import refresh
-from earmark.cli.keywords import Format, gather_keywords
+from earmark.cli.keywords import gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
 from earmark.cli.options import (
     Count,
@@ -30,7 +31,12 @@ from earmark.cli.options import (
 from earmark.cli.progress import ProgressDisplay
 from earmark.cli.report import Report
 from earmark.errors import EarmarkError
-from earmark.records import Order
+from earmark.records import Export, Order
+
+if TYPE_CHECKING:
+    from earmark.archive import Archive
+
+_ANNOTATION_ENDINGS = (".eaf", ".textgrid")
 
 
 def find(  # noqa: PLR0913 - one parameter for each option
@@ -64,7 +70,13 @@ def find(  # noqa: PLR0913 - one parameter for each option
     weak: Weak = False,
     names_only: NamesOnly = False,
     count: Count = False,
-    form: Annotated[Format | None, Option("--format", case_sensitive=False, help="Default: text.")] = None,
+    form: Annotated[
+        str | None, Option("--format", metavar="NAME", help=f"text (the default), json, kwslist, {', '.join(Export)}.")
+    ] = None,
+    folder: Folder = None,
+    pad: Pad = 2,
+    add_to: AddTo = None,
+    recording: Recording = None,
     json: Json = False,
     index: Index = None,
     model: Model = None,
@@ -79,8 +91,9 @@ def find(  # noqa: PLR0913 - one parameter for each option
     options |= FindOptions(glob=globs, since=since, until=until)
     reading, _ = read_options(options)
     arguments = list(arguments or [])
-    if (json and form not in (None, Format.JSON)) or (form is Format.KWSLIST and (names_only or count)):
-        raise EarmarkError(f"--format {form} is one output, and --json, -l and -c are others; choose one")
+    form = choose_format(form, json=json, own=["kwslist"])
+    _check_one_output(form, add_to, summary=names_only or count)
+    destination = Destination.of(form, folder, add_to, recording, pad)
     if not (terms or term_files or arguments):
         raise EarmarkError("no term was given; try `earmark find TERM PATH`")
     keywords = gather_keywords(terms or ([] if term_files else [arguments.pop(0)]), term_files or [], reading.read)
@@ -98,23 +111,30 @@ def find(  # noqa: PLR0913 - one parameter for each option
         weak,
         names_only,
         count,
-        json or form is Format.JSON,
+        form == "json",
         by_query=len(wanted) > 1 or bool(term_files),
         by_score=sort is Order.SCORE,
         limit=limit,
-        kwslist_for=keywords if form is Format.KWSLIST else None,
+        kwslist_for=keywords if form == "kwslist" else None,
+        destination=destination,
     )
     raise typer.Exit(report.show(search, in_english=in_english, own_line=min_score is None))
 
 
 def like(  # noqa: PLR0913 - one parameter for each option
-    clips: Annotated[list[str], Argument(metavar="CLIP...", help="A recording, or a span: FILE@1:02.5-1:04.")],
+    clips: Annotated[
+        list[str], Argument(metavar="CLIP...", help="A recording, a span (FILE@1:02.5-1:04), or an ELAN or Praat file.")
+    ],
     within: Annotated[
         list[Path] | None, Option("--in", metavar="PATH", help="Search just this, indexing it first. May be repeated.")
     ] = None,
     together: Annotated[bool, Option("--together", help="The clips are takes of one word: pool them.")] = False,
     partial: Annotated[bool, Option("--partial", help="Any long enough section of a clip may match.")] = False,
     top: Annotated[int | None, Option(min=1, metavar="N", help="The best N, whatever their scores.")] = None,
+    tier: Annotated[str | None, Option(metavar="NAME", help="The ELAN or Praat tier that has the examples.")] = None,
+    labels: Annotated[
+        list[str] | None, Option("--label", metavar="TEXT", help="Only this label of the tier. May be repeated.")
+    ] = None,
     globs: Globs = None,
     since: Since = None,
     until: Until = None,
@@ -122,17 +142,31 @@ def like(  # noqa: PLR0913 - one parameter for each option
     weak: Weak = False,
     names_only: NamesOnly = False,
     count: Count = False,
+    form: Form = None,
+    folder: Folder = None,
+    pad: Pad = 2,
+    add_to: AddTo = None,
+    recording: Recording = None,
     json: Json = False,
     index: Index = None,
     model: Model = None,
 ) -> None:
     """Find where a spoken example is said again, in any language."""
+    form = choose_format(form, json=json)
+    _check_one_output(form, add_to, summary=names_only or count)
+    destination = Destination.of(form, folder, add_to, recording, pad)
     archive, paths, clips = earmark.Archive(index, model=model), within or [], list(dict.fromkeys(clips))
+    annotated = [clip.lower().endswith(_ANNOTATION_ENDINGS) for clip in clips]
+    if (tier is not None or labels or any(annotated)) and not all(annotated):
+        raise EarmarkError(
+            f"{clips[annotated.index(False)]}: examples on a tier come only from .eaf and .TextGrid files"
+        )
+    takes = _labelled_takes(archive, clips, tier, labels or [], recording) if all(annotated) else None
     if paths:
         refresh(archive, paths)
     with ProgressDisplay(archive.index) as display:
         search = archive.search_like(
-            clips,
+            takes or clips,
             *paths,
             together=together,
             partial=partial,
@@ -143,8 +177,42 @@ def like(  # noqa: PLR0913 - one parameter for each option
             since=since,
             until=until,
         )
-    report = Report(weak or bool(top), names_only, count, json, by_query=len(search.queries) > 1, by_score=bool(top))
+    if search.left_out:
+        left_out = notices.plural(len(search.left_out), "example")
+        notices.say(f"earmark: warning: left out {left_out}, such as {search.left_out[0]}")
+    report = Report(
+        weak or bool(top),
+        names_only,
+        count,
+        form == "json",
+        by_query=len(search.queries) > 1 or bool(takes),
+        by_score=bool(top),
+        destination=destination,
+    )
     raise typer.Exit(report.show(search, sections=partial))
+
+
+def _check_one_output(form: str | None, add_to: Path | None, *, summary: bool) -> None:
+    if summary and (add_to or form not in (None, "json")):
+        asked = "--add-to" if add_to else f"--format {form}"
+        raise EarmarkError(f"{asked} is one output, and -l and -c are others; choose one")
+
+
+def _labelled_takes(
+    archive: Archive, files: list[str], tier: str | None, labels: list[str], recording: Path | None
+) -> dict[str, list[str]]:
+    """Their recordings are indexed, so that each is heard once however many examples it has."""
+    from earmark.export import Annotations, labelled_takes  # noqa: PLC0415 - a plain search does without it
+
+    if recording and len(files) > 1:
+        raise EarmarkError("--recording is that of one ELAN or Praat file; give one at a time")
+    annotations, status = [Annotations(file, recording=recording) for file in files], archive.status()
+    takes = labelled_takes(annotations, status, tier=tier, labels=labels)
+    indexed = {entry.file for entry in status.entries if entry.seconds}
+    recordings = [one.recording(status) for one in annotations]
+    if at_hand := [file for file in recordings if file.exists() or file not in indexed]:
+        refresh(archive, at_hand)
+    return takes
 
 
 def repeats(
