@@ -107,6 +107,17 @@ def test_a_seek_gives_the_samples_that_indexing_heard(tmp_path, name, codec):
     assert np.corrcoef(clip, read_audio(source)[first : first + len(clip)])[0, 1] > 0.99
 
 
+def test_chained_ogg_is_cut_by_running_time(tmp_path):
+    parts = [
+        write(tmp_path / "part.opus", part, coding=Coding("libopus", 48_000)).read_bytes()
+        for part in (hiss(9, 0.1), lecture())
+    ]
+    (source := tmp_path / "radio.opus").write_bytes(b"".join(parts))
+    (cutting,) = cut_clips([hit(source, 9 + 13.5, 9 + 14.1)], tmp_path)
+    (alone,) = cut_clips([hit(tmp_path / "part.opus", 13.5, 14.1)], tmp_path)
+    assert (cutting.span.start - 9, cutting.span.end - 9) == pytest.approx((alone.span.start, alone.span.end), abs=0.06)
+
+
 @pytest.mark.parametrize("noise", [0, 0.004])
 def test_clips_of_speech_begin_and_end_between_words(talks, tmp_path, noise):
     words = talks.transcript(talks.index.parent / "lecture.opus")
@@ -162,7 +173,7 @@ ROW = '{"file": "é.wav", "start": 1, "end": 2.5}'
 @pytest.mark.parametrize(
     "data",
     [
-        f"{ROW}\n{ROW}".encode(),
+        f"{ROW}\n{ROW}".replace("}", ', "track": 0.0, "channel": null}').encode(),
         f"\ufeff{ROW}\r\n\r\n\ufeff{ROW}\r\n".encode(),
         f"{ROW}\r\n{ROW}\r\n".encode("utf-16"),
         f"[{ROW},\n{ROW}]".replace(", ", ",\n").encode(),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
@@ -14,6 +15,7 @@ from earmark.export.spans import Span
 from earmark.export.text import file_stem
 from earmark.media.excerpt import Recording
 from earmark.media.pauses import REACH_SECONDS, nearest_pauses
+from earmark.media.pool import ContainerPool
 from earmark.media.writer import KINDS, Kind
 from earmark.records import SAMPLE_RATE, Hit, Word
 
@@ -34,7 +36,7 @@ class Cutting:
 def cut_clips(
     hits: Iterable[Hit | Word | Span], folder: str | os.PathLike[str], *, form: str | None = None, pad: float = 0
 ) -> Iterator[Cutting]:
-    """Writes a clip for each, on all cores, and yields them in order. A hit that cannot be cut does not stop the rest.
+    """As it is iterated, writes a clip for each in order, on all cores. A hit that cannot be cut stops no other.
 
     `form` is a file's ending: by default mp4 for video and wav for sound. Pauses are sought beyond `pad` seconds.
     """
@@ -55,7 +57,11 @@ def cut_clips(
             return Cutting(span, None, str(error))
         return Cutting(piece.span, path)
 
-    return on_all_cores(cut, enumerate(spans, 1), 2 * usable_cores())
+    def cut_all() -> Iterator[Cutting]:
+        with closing(recordings):
+            yield from on_all_cores(cut, enumerate(spans, 1), 2 * usable_cores())
+
+    return cut_all()
 
 
 def join_clips(hits: Iterable[Hit | Word | Span], reel: str | os.PathLike[str], *, pad: float = 0) -> list[Span]:
@@ -63,9 +69,9 @@ def join_clips(hits: Iterable[Hit | Word | Span], reel: str | os.PathLike[str], 
     kind, spans = _kind(Path(reel).suffix[1:], os.fspath(reel)), _spans(hits, pad)
     if not spans:
         raise EarmarkError(f"{reel}: there are no hits to join")
-    with new_file(Path(reel), renumber=False) as path:
+    with new_file(Path(reel), renumber=False) as path, closing(_Recordings(spans, pad)) as recordings:
         pieces: list[Piece] = []
-        for piece in on_all_cores(_Recordings(spans, pad).widened, spans, 64):
+        for piece in on_all_cores(recordings.widened, spans, 64):
             if pieces and _runs_on(last := pieces[-1].span, piece.span):
                 pieces[-1] = replace(piece, span=replace(last, end=max(last.end, piece.span.end)))
             else:
@@ -101,16 +107,19 @@ class _Recordings:
     """Opens each recording once, whichever thread first needs it."""
 
     def __init__(self, spans: Sequence[Span], pad: float) -> None:
-        self._pad = pad
+        self._pad, self._pool = pad, ContainerPool()
         self._until = {span.file: span.end + pad + 2 * REACH_SECONDS for span in sorted(spans, key=lambda one: one.end)}
         self._locks = {file: Lock() for file in self._until}
         self._opened: dict[Path, Recording] = {}
+
+    def close(self) -> None:
+        self._pool.close()
 
     def widened(self, span: Span) -> Piece:
         with naming(span.file):
             with self._locks[span.file]:
                 if span.file not in self._opened:
-                    self._opened[span.file] = Recording(span.file, self._until[span.file])
+                    self._opened[span.file] = Recording(span.file, self._until[span.file], self._pool)
             recording = self._opened[span.file]
             channels = recording.facts.channels
             if span.track >= len(channels) or (span.channel or 0) >= channels[span.track]:

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from earmark.errors import MediaError
 from earmark.export.spans import Span
 from earmark.media.excerpt import Canvas, Recording
-from earmark.media.probe import upright_size
 from earmark.media.writer import Kind, Writer
 
 # A cut through sound would click.
@@ -68,7 +67,7 @@ def _canvas(pieces: Sequence[Piece]) -> Canvas | None:
     for recording, length in seconds.items():
         if picture := recording.facts.picture:
             with naming(recording.path):
-                width, height = upright_size(recording.path)
+                width, height = recording.upright_size
             canvases[Canvas(width + width % 2, height + height % 2, picture.rate)] += length
     return max(canvases, key=canvases.__getitem__, default=None)
 
@@ -91,7 +90,7 @@ def _add(
     first = writer.samples
     samples = _sound(piece, start, samples_at(writer.frames + frames) - first, rate, channels)
     with closing(piece.recording.pictures(start, frames, canvas, threads)) as pictures:
-        for _ in range(0, frames, _FRAMES_AT_A_TIME):
+        for _ in range(0, frames + 1, _FRAMES_AT_A_TIME):  # to one past the last, which lets the reader finish
             writer.add_pictures(islice(pictures, _FRAMES_AT_A_TIME))
             writer.add_sound(samples[:, writer.samples - first : samples_at(writer.frames) - first])
     return start, start + float(frames / canvas.rate)

@@ -58,6 +58,8 @@ def _span(row: Any) -> Span:
             raise ValueError(f"its {field!r} is not a number of seconds")
     if end < start:
         raise ValueError("it ends before it starts")
-    if any(type(number) is not int or number < 0 for number in (track, channel or 0)):
+    # A table with empty cells in a column writes its whole numbers as 1.0.
+    if any(type(number) not in (int, float) or number not in range(1000) for number in (track, channel or 0)):
         raise ValueError("its 'track' and 'channel' are not whole numbers from 0")
-    return Span(Path(file), start, end, track, channel, query if isinstance(query := row.get("query"), str) else "")
+    query = row["query"] if isinstance(row.get("query"), str) else ""
+    return Span(Path(file), start, end, int(track), None if channel is None else int(channel), query)

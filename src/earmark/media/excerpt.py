@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, groupby, takewhile
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 
 from earmark.errors import MediaError
 from earmark.media.container import open_media
-from earmark.media.probe import moving_picture, probe
-from earmark.media.seeking import frames_from, survey
+from earmark.media.pool import ContainerPool
+from earmark.media.probe import moving_picture, probe, upright_size
+from earmark.media.seeking import frames_from, needs_fresh, survey
 
 # Some containers round timestamps to the millisecond or worse. A larger step is a gap.
 _JITTER_SECONDS = 0.02
@@ -37,19 +39,23 @@ class Canvas:
 
 
 class Recording:
-    """Each read opens the file anew, so threads may share one. Nothing later than `until` will be asked for."""
+    """Threads may share one. Nothing later than `until` will be asked for."""
 
-    def __init__(self, path: Path, until: float) -> None:
-        self.path = path
+    def __init__(self, path: Path, until: float, pool: ContainerPool) -> None:
+        self.path, self._pool = path, pool
         self.facts = probe(path)
         with open_media(path) as container:
-            self._marks = survey(container, until)
+            self._marks = survey(path, container, until)
+
+    @cached_property
+    def upright_size(self) -> tuple[int, int]:
+        return upright_size(self.path)
 
     def sound(self, track: int, start: float, end: float, rate: int) -> NDArray[np.float32]:
         """`[channel, sample]`, with zeros in gaps. It is shorter than was asked for if the track ends sooner."""
         samples = np.zeros((self.facts.channels[track], round((end - start) * rate)), np.float32)
         reached = 0
-        with open_media(self.path) as container:
+        with self._pool.lend(self.path, track, fresh=needs_fresh(start, self._marks)) as container:
             stream = container.streams.audio[track]
             if stream.codec_context is None:
                 raise MediaError("FFmpeg has no decoder for its audio")
@@ -64,9 +70,10 @@ class Recording:
     def pictures(self, start: float, count: int, canvas: Canvas, threads: int) -> Generator[av.VideoFrame]:
         """For each tick of the canvas from `start`, the nearest frame. Black where the file has no picture yet."""
         shown, number = canvas.black(), 0
-        with open_media(self.path) as container:
+        with self._pool.lend(self.path, "picture", fresh=needs_fresh(start, self._marks)) as container:
             if (stream := moving_picture(container)) and self.facts.picture:
-                stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", threads
+                if not (decoder := stream.codec_context).is_open:
+                    decoder.thread_type, decoder.thread_count = "AUTO", threads
                 own_rate = self.facts.picture.rate
                 frames = frames_from(container, stream, start, self._marks)
                 end, half = start + float((count + 1) / canvas.rate), float(1 / (2 * own_rate))

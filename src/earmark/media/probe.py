@@ -95,10 +95,13 @@ def upright_size(path: Path) -> tuple[int, int]:
 def _picture(container: InputContainer) -> Picture | None:
     if not (video := moving_picture(container)):
         return None
-    unit = float(video.time_base or 0)
+    unit, rate = float(video.time_base or 0), standard_rate(Fraction(str(video.average_rate or video.guessed_rate)))
+    # A screen recording leaves out the frames in which nothing moves, so its average is far below its rate.
+    if rate not in _STANDARD_RATES and video.guessed_rate and Fraction(str(video.guessed_rate)) in _STANDARD_RATES:
+        rate = Fraction(str(video.guessed_rate))
     return Picture(
         (video.codec_context.width, video.codec_context.height),
-        standard_rate(Fraction(str(video.average_rate or video.guessed_rate))),
+        rate,
         0 if video.start_time is None else max(0, video.start_time * unit - origin(container)),
         (video.duration or 0) * unit,
     )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain, count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import av
@@ -16,6 +17,9 @@ _WARM_UP_SECONDS = 0.3
 # These have no table of places, and their clock may be reset, as `Track` allows for.
 _BROADCASTS = {"mpegts", "mpeg"}
 _RESET_SECONDS = 1.0
+_LONGEST_OGG_PAGE = 65_307
+# In place of the first byte: each part of a chained Ogg file has headers that a seek would pass over.
+_UNSEEKABLE = -1
 # A reordered frame is shown no longer than this after another that it was decoded with.
 _UNSEEN_SECONDS = 0.25
 
@@ -28,13 +32,14 @@ class Landmark(NamedTuple):
     origin: float
 
 
-def survey(container: InputContainer, until: float) -> list[Landmark]:
-    """One for each second of a broadcast, from the packets of its first sound. Other files need none."""
-    if container.format.name not in _BROADCASTS:
+def survey(path: Path, container: InputContainer, until: float) -> list[Landmark]:
+    """One for each second of a file whose clock may be reset, from the packets of its first sound. Others need none."""
+    if container.format.name not in _BROADCASTS and not (container.format.name == "ogg" and _is_chained(path)):
         return []
     stream = container.streams.audio[0]
     _keep_only(container, stream)
-    marks, ahead, expected = [Landmark(0, 0, origin(container))], origin(container), 0.0
+    ahead, expected = origin(container), 0.0
+    marks = [Landmark(0, 0 if container.format.name in _BROADCASTS else _UNSEEKABLE, ahead)]
     for packet in _packets(container, stream):
         if packet.pts is None:
             continue
@@ -49,16 +54,29 @@ def survey(container: InputContainer, until: float) -> list[Landmark]:
     return marks
 
 
+def _is_chained(ogg: Path) -> bool:
+    """A recording of web radio begins a new stream, with a new serial number, for each title."""
+    with ogg.open("rb") as file:
+        first = file.read(18)
+        file.seek(max(0, ogg.stat().st_size - _LONGEST_OGG_PAGE))
+        return file.read().rpartition(b"OggS\0")[2][9:13] != first[14:]
+
+
+def needs_fresh(start: float, marks: list[Landmark]) -> bool:
+    """Whether `frames_from` will read from the beginning. A seek there may lose the first packets."""
+    return start <= _WARM_UP_SECONDS or (bool(marks) and marks[0].byte == _UNSEEKABLE)
+
+
 def frames_from(
     container: InputContainer, stream: av.AudioStream | av.VideoStream, start: float, marks: list[Landmark]
 ) -> Iterator[Any]:
     """From one at or before `start`, if there is one. Their times are those of the timeline.
 
-    The container must be fresh. A seek may land late, so it is tried from ever further back.
+    A seek may land late, so it is tried from ever further back.
     """
     _keep_only(container, stream)
     wanted = start - _WARM_UP_SECONDS * (stream.type == "audio")
-    if wanted <= 0:
+    if needs_fresh(start, marks):
         return _decode(container, stream, start, marks)
     for attempt in count():
         target = wanted - (2**attempt - 1)
