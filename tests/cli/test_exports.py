@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pysubs2
@@ -65,6 +66,13 @@ def test_hits_are_piped_into_clips_and_a_reel(earmark, tmp_path):
     assert earmark("clip", input="").exit_code == 1
     missing = earmark("clip", input='{"file": "gone.wav", "start": 1, "end": 2}\n' * 2)
     assert (missing.exit_code, missing.stderr.count("\n")) == (2, 1)
+
+
+def test_a_full_disk_leaves_no_broken_reel(samples, tmp_path):
+    hit = json.dumps({"file": str(samples / "lecture.opus"), "start": 1, "end": 20})
+    done = run(tmp_path, "clip", "--reel", "all.wav", input=hit, prefix=["prlimit", "--fsize=500000"])
+    assert (done.returncode, done.stderr) == (2, "earmark: all.wav: cannot be written: File too large\n")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from earmark import EarmarkError, Entry, Export, State, Status, Word
 from earmark.evaluation.references import read_reference
 from earmark.export import documents, save
 from tests.films import AWKWARD, hit
+from tests.test_docs import blocks
 
 FILE = Path("/offline") / f"{AWKWARD}.wav"
 STATUS = Status((Entry(FILE, State.INDEXED, 4000),))
@@ -130,6 +131,13 @@ def test_any_name_gives_safe_and_distinct_files(form):
 
 def test_no_records_give_an_empty_table_and_no_other_file():
     assert {form for form in Export if documents([], form, STATUS)} == {Export.CSV, Export.CTM}
+
+
+def test_the_manual_s_example_runs(talks, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EARMARK_INDEX", str(talks.index))
+    exec(blocks("docs/exports.md", "python")[0], {})
+    assert sorted(path.name for path in Path("out").iterdir()) == ["earmark.fcpxml", "kawahara.mp3"]
 
 
 def test_saving_replaces_nothing(tmp_path):

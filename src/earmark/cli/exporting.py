@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,11 +39,9 @@ def choose_format(name: str | None, *, json: bool, own: Sequence[str] = ()) -> s
     return "json" if json else None if form == "text" else form
 
 
-@dataclass(frozen=True)
 class Destination:
-    target: Export | Annotations
-    folder: Path | None
-    pad: float
+    def __init__(self, target: Export | Annotations, folder: Path | None, pad: float) -> None:
+        self.target, self.folder, self.pad = target, folder, pad
 
     @classmethod
     def of(

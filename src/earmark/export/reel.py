@@ -13,7 +13,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from earmark.errors import MediaError
+from earmark.errors import EarmarkError, MediaError
 from earmark.export.spans import Span
 from earmark.media.excerpt import Canvas, Recording
 from earmark.media.writer import Kind, Writer
@@ -37,9 +37,17 @@ def naming(file: Path) -> Iterator[None]:
     except MediaError as error:
         raise MediaError(f"{file}: {error}") from error
     except av.FFmpegError as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # no fault of the source
             raise
         raise MediaError(f"{file}: cannot be cut: {error.strerror}") from error
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except av.FFmpegError as error:
+        raise EarmarkError(f"{path}: cannot be written: {error.strerror}") from error
 
 
 def write_reel(pieces: Sequence[Piece], path: Path, kind: Kind, threads: int) -> list[Piece]:
@@ -50,7 +58,7 @@ def write_reel(pieces: Sequence[Piece], path: Path, kind: Kind, threads: int) ->
         rate = kind.sample_rates[0]
     channels = 2 if any(piece.recording.facts.channels[piece.span.track] == 2 for piece in pieces) else 1
     written = []
-    with Writer(path, kind, (rate, channels), canvas, threads) as writer:
+    with _writing(path), Writer(path, kind, (rate, channels), canvas, threads) as writer:
         for piece in pieces:
             with naming(piece.span.file):
                 start, end = _add(writer, piece, canvas, (rate, channels), threads)
