@@ -126,7 +126,7 @@ class Archive:
 
     def search_like(
         self,
-        clips: Iterable[PathLike],
+        clips: Iterable[PathLike] | Mapping[str, Iterable[PathLike]],
         *paths: PathLike,
         together: bool = False,
         partial: bool = False,
@@ -135,22 +135,31 @@ class Archive:
         progress: Callable[[Progress], None] | None = None,
         **filters: Unpack[FilterOptions],
     ) -> Search[Likeness]:
-        """As `search`, for spoken examples. Each clip is its own query, unless they are takes to pool `together`."""
-        from earmark.search.scoring import LikeOptions  # noqa: PLC0415 - `add` and `status` do without Numba
+        """As `search`, for spoken examples. Each clip is its own query, unless they are takes to pool `together`.
+
+        A mapping gives the takes of each label. Any that cannot be used are then `left_out`, and not an error.
+        """
+        from earmark.search.labelled import pool_by_label  # noqa: PLC0415 - `add` and `status` do without Numba
+        from earmark.search.scoring import LikeOptions  # noqa: PLC0415
 
         check_score(min_score)
-        parsed = list(map(parse_clip, [clips] if isinstance(clips, str | os.PathLike) else clips))
+        labelled = {name: _parsed(takes) for name, takes in clips.items()} if isinstance(clips, Mapping) else {}
+        parsed = list(chain.from_iterable(labelled.values())) if labelled else _parsed(clips)
         if not parsed:
             raise QueryError("no example was given; name a recording, or a span such as talk.mp4@1:02.5-1:04")
         if top is not None and top < 1:
             raise QueryError(f"the number of best hits is 1 or more, not {top}")
+        if labelled and (partial or together):
+            raise QueryError("labelled examples are pooled by label, and whole; leave out --partial and --together")
         if partial and together and len(parsed) > 1:
             raise QueryError("sections of several takes cannot be pooled; choose --partial or --together")
         searcher = self._searchers.of(_absolute(paths), Filter.of(filters))
-        examples = self._examples(parsed, progress)
-        queries = [examples] if together else [[example] for example in examples]
+        cut = self._examples(parsed, progress)
+        queries, left_out = pool_by_label(labelled, cut)
+        if not labelled:
+            queries = [list(map(cut, parsed))] if together else [[cut(clip)] for clip in parsed]
         names, options = [takes[0].name for takes in queries], LikeOptions(partial, top, min_score)
-        return Search(searcher, names, lambda: ([hits] for hits in searcher.like_each(queries, options)))
+        return Search(searcher, names, lambda: ([hits] for hits in searcher.like_each(queries, options)), left_out)
 
     def repeats(self, *paths: PathLike, min_seconds: float | None = None, digest: bool = False) -> list[list[Repeat]]:
         """Groups of stretches that say the same. A `digest` has the most repeated phrases within each recording."""
@@ -173,7 +182,7 @@ class Archive:
     def _options(self, progress: Callable[[Progress], None] | None, workers: int | None = None) -> IndexOptions:
         return IndexOptions(self._model, workers, progress or (lambda _: None))
 
-    def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> list[Example]:
+    def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> Callable[[Clip], Example]:
         """A clip of an indexed recording is taken from the index, and needs neither the model nor the file."""
         from earmark.search.examples import cut_example  # noqa: PLC0415 - `add` and `status` do without Numba
 
@@ -190,16 +199,21 @@ class Archive:
             sounds = [(clip, read_windows(clip)) for clip in new]
             ear = load_ear(self._options(progress), self._catalogue.code_weights())
             hearings |= dict(zip(new, hear_clips(ear, sounds), strict=True))
-        return [cut_example(hearings[clip]) for clip in clips]
+        return lambda clip: cut_example(hearings[clip])
 
 
 class Search[Found: Hit]:
     """Iterate for each query's candidates in turn, accepted or not."""
 
     def __init__(
-        self, searcher: Searcher, queries: list[str], run: Callable[[], Iterable[Iterable[list[Found]]]]
+        self,
+        searcher: Searcher,
+        queries: list[str],
+        run: Callable[[], Iterable[Iterable[list[Found]]]],
+        left_out: Sequence[str] = (),
     ) -> None:
         self.queries = queries
+        self.left_out = left_out
         self._searcher = searcher
         self._run = run
 
@@ -219,6 +233,10 @@ class Search[Found: Hit]:
     def foreign_share(self) -> float:
         """The share of the speech that does not sound like English."""
         return self._searcher.foreign_share
+
+
+def _parsed(clips: PathLike | Iterable[PathLike]) -> list[Clip]:
+    return list(map(parse_clip, [clips] if isinstance(clips, str | os.PathLike) else clips))
 
 
 def _absolute(paths: Sequence[PathLike]) -> list[Path]:

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from earmark.cli import advise, evaluate, fillers, holdings, listen, notices, rank, searches, wyoming
+from earmark.cli import advise, clip, evaluate, fillers, holdings, listen, notices, rank, searches, transcript, wyoming
 from earmark.errors import EarmarkError
 
 
@@ -48,7 +48,8 @@ app.command(epilog='Example: earmark find "Dr. Kawahara" talks/')(searches.find)
 app.command(epilog="Example: earmark like talk.mp4@1:02.5-1:04")(searches.like)
 app.command(epilog='Example: earmark rank "the budget for the radio archive"')(rank.rank)
 app.command(epilog="Example: earmark repeats takes/")(searches.repeats)
-app.command(epilog="Example: earmark transcript interview.mp4")(holdings.transcript)
+app.command(epilog="Example: earmark transcript interview.mp4")(transcript.transcript)
+app.command(epilog="Example: earmark find Kawahara --json | earmark clip --reel kawahara.mp4")(clip.clip)
 app.command(epilog='Example: earmark advise --live computer "hey pixel"')(advise.advise)
 app.command("eval", epilog="Example: earmark eval talk.srt talk.mp4")(evaluate.evaluate)
 app.command(epilog="Example: earmark status --all")(holdings.status)

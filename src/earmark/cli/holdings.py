@@ -1,4 +1,4 @@
-"""The commands about what the index holds: `index`, `status` and `transcript`."""
+"""The commands about what the index holds: `index` and `status`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,7 @@ from earmark.cli import notices, output
 from earmark.cli.options import Index, Json, Model, Paths
 from earmark.cli.progress import ProgressDisplay
 from earmark.errors import EarmarkError
-from earmark.records import Notation, State
+from earmark.records import State
 
 if TYPE_CHECKING:
     from earmark.archive import Archive
@@ -32,27 +32,6 @@ def index_command(
             f"Nothing new to index in {output.shown(archive.index)}: it has {notices.holdings(archive.status(*paths))}."
         )
     raise typer.Exit(2 if archive.status(*paths).count(State.FAILED) else 0)
-
-
-def transcript(
-    paths: Paths,
-    phones: Annotated[bool, Option("--phones", help="Print phones instead of words.")] = False,
-    notation: Annotated[
-        Notation | None, Option(case_sensitive=False, help="How phones are written; implies --phones. Default: ipa.")
-    ] = None,
-    json: Json = False,
-    index: Index = None,
-    model: Model = None,
-) -> None:
-    """Print the model's best guess, with times. --json gives each word's own."""
-    archive = earmark.Archive(index, model=model)
-    refresh(archive, paths)
-    words = archive.transcript(*paths, phones=notation or (Notation.IPA if phones else None))
-    (output.print_json if json else output.print_transcript)(words)
-    if not words:
-        status = archive.status(*paths)
-        notices.say(f"No speech was heard in {notices.holdings(status)}.")
-        raise typer.Exit(1 if status.seconds else 2)
 
 
 def status(
