@@ -180,9 +180,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=int, default=1000)
     parser.add_argument("--word", default="was", help="one with 100,000 hits or more")
+    parser.add_argument("--books-only", action="store_true", help="make the hours from one speech set")
     arguments = parser.parse_args()
     terms = drawn_terms()
-    with copy_of(large_index(arguments.hours)[0]) as index, command(index.parent, "--index", index) as client:
+    original, _ = large_index(arguments.hours, books_only=arguments.books_only)
+    with copy_of(original) as index, command(index.parent, "--index", index) as client:
         archive = earmark.Archive(index)
         allowed = f"{RATIO} times + {1000 * SLACK_SECONDS:.0f} ms"
         header = ["terms", "library", "API", "median ratio", f"worst, as a share of {allowed}", "over that"]

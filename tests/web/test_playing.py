@@ -4,9 +4,11 @@ import av
 import numpy as np
 import pytest
 
+from earmark.media.container import open_media
 from earmark.media.playable import examine
-from earmark.media.preview import write_video
+from earmark.media.preview import write_sound, write_video
 from earmark.media.stretch import Stretch
+from earmark.media.track import Track
 from earmark.records import Source
 from tests.sounds import RATE, Coding, cut, greeting, hiss, join, silence, welcome, write
 from tests.web.serving import get, id_of
@@ -55,21 +57,24 @@ def test_the_waveform_is_of_the_track_that_is_asked_for(client):
         ("a.ts", Coding("mp2", 48_000, "mpeg2video"), None),
     ],
 )
-def test_a_stretch_is_where_reading_from_the_start_has_it(tmp_path, name, coding, media_type):
+def test_a_converted_stretch_is_where_indexing_heard_it(tmp_path, name, coding, media_type):
     file = write(tmp_path / name, join(hiss(5, 0.1), silence(5), greeting(), welcome()), coding=coding)
     assert examine(file, 18).media_type == media_type
-    sought, read = (Stretch(file, WHOLE, 12, 4, may_seek).sound() for may_seek in (True, False))
-    assert np.abs(read).max() > 0.1
-    assert lag(sought, read) < 0.06
+    write_sound(Stretch(file, WHOLE, 12, 4), preview := tmp_path / "preview")
+    with open_media(file) as container:
+        heard = Track(container, 0).read(12 * RATE, 16 * RATE)[0]
+    played = Stretch(preview, WHOLE, 0, 4).sound()
+    assert np.abs(played).max() > 0.1
+    assert lag(played, heard) < 0.06
 
 
-def test_joined_broadcasts_are_read_from_the_start(tmp_path):
-    parts = [
-        write(tmp_path / "a.ts", sound, coding=Coding("mp2", 48_000)).read_bytes() for sound in (greeting(), welcome())
-    ]
-    (file := tmp_path / "joined.ts").write_bytes(parts[0] * 2 + parts[1])
-    assert not examine(file, 12).has_steady_clock
-    assert lag(Stretch(file, WHOLE, 9, 2, may_seek=False).sound(), cut(welcome(), 1, 3)) < 0.1
+@pytest.mark.parametrize(("name", "codec"), [("a.ts", "mp2"), ("a.opus", "libopus")])
+def test_joined_broadcasts_are_converted_on_one_timeline(tmp_path, name, codec):
+    sounds = greeting(), greeting(), welcome()
+    parts = [write(tmp_path / name, sound, coding=Coding(codec, 48_000)).read_bytes() for sound in sounds]
+    (file := tmp_path / name).write_bytes(b"".join(parts))
+    assert examine(file, 12).media_type is None
+    assert lag(Stretch(file, WHOLE, 9, 2).sound(), cut(welcome(), 1, 3)) < 0.1
 
 
 def test_inverted_channels_do_not_cancel(tmp_path):

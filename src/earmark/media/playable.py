@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
-from av.container import InputContainer
 from av.format import Flags
-from av.stream import Disposition
-from av.video.stream import VideoStream
 
 from earmark.media.container import open_media
+from earmark.media.probe import moving_picture, origin
 
 # For each demuxer: the media type, and its audio and video codecs. Browsers play MP3 and bare AAC too, but they seek in
 # those by guessing from the bit rate, and can land seconds away.
@@ -29,14 +27,13 @@ class Playable:
     media_type: str | None
     """None if it has to be converted."""
     has_picture: bool
-    has_steady_clock: bool
-    """Joined broadcasts have not: a timestamp then says nothing of where it is, and they are read from the start."""
 
 
 def examine(path: Path, decoded_seconds: float | None) -> Playable:
     """`decoded_seconds` is its true length, if that is known."""
     with open_media(path) as container:
         video, (audio, *other_tracks) = moving_picture(container), container.streams.audio
+        # In chained Ogg the clock restarts, and the header tells of one part only.
         steady = (
             decoded_seconds is None
             or not container.format.flags & Flags.ts_discont.value
@@ -46,16 +43,10 @@ def examine(path: Path, decoded_seconds: float | None) -> Playable:
         native = (
             steady
             and not other_tracks
-            and abs(container.start_time or 0) / av.time_base <= _SAME_ORIGIN_SECONDS
+            and abs(origin(container)) <= _SAME_ORIGIN_SECONDS
             and audio.codec_context is not None
             and audio.codec_context.codec.canonical_name in sounds
             and (video is None or video.codec_context.codec.canonical_name in pictures)
         )
         media_type = f"{'video' if video else 'audio'}/{subtype}" if native else None
-        return Playable(media_type, video is not None and steady, steady)
-
-
-def moving_picture(container: InputContainer) -> VideoStream | None:
-    """Not a cover, nor what FFmpeg cannot decode."""
-    videos = (video for video in container.streams.video if not video.disposition & Disposition.attached_pic)
-    return next((video for video in videos if video.codec_context is not None), None)
+        return Playable(media_type, video is not None)

@@ -1,22 +1,24 @@
-"""The sound of a short stretch anywhere in a recording, on the index's timeline, and its waveform."""
+"""A short stretch anywhere in a recording, to be listened to: its sound as one channel, and its waveform."""
 
-from contextlib import suppress
+import math
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
-import av
 import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
 from earmark.errors import MediaError
 from earmark.media.container import open_media
-from earmark.media.track import Track
+from earmark.media.excerpt import Recording
+from earmark.media.pool import ContainerPool
 from earmark.records import SAMPLE_RATE, Source
 
-# A decoder needs a run-up, and a seek may land a little late.
-_RUN_UP_SECONDS = 2
-_SKIP_SAMPLES = 30 * SAMPLE_RATE
+# A broadcast must be surveyed up to where it is read. One survey serves the stretches of so many seconds.
+_SURVEY_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -25,26 +27,20 @@ class Stretch:
     source: Source
     start: float
     seconds: float
-    may_seek: bool = True
 
-    def sound(self) -> NDArray[np.float32]:
-        """Mono at 16 kHz, with zeros where the track has nothing."""
-        first, end = (round(time * SAMPLE_RATE) for time in (self.start, self.start + self.seconds))
-        with open_media(self.file) as container:
-            if self.source.track >= len(container.streams.audio):
-                raise MediaError(f"has no audio track {self.source.track}")
-            if self.may_seek:
-                seek_before(container, self.start - _RUN_UP_SECONDS)
-            track = Track(container, self.source.track)
-            position: int | None = 0
-            while position is not None and position < first:  # in steps, so that what is passed is forgotten
-                position = track.next_sound(min(first, position + _SKIP_SAMPLES))
-            channels = track.read(first, end)
-        if not len(channels):
-            return np.zeros(end - first, np.float32)
-        if self.source.channel is None:
-            return _mixed(channels)
-        return np.asarray(channels[min(self.source.channel, len(channels) - 1)])
+    @property
+    def recording(self) -> Recording:
+        until = _SURVEY_SECONDS * math.ceil((self.start + self.seconds) / _SURVEY_SECONDS)
+        return _recording(self.file, until, self.file.stat().st_mtime_ns)
+
+    def sound(self, rate: int = SAMPLE_RATE) -> NDArray[np.float32]:
+        """With zeros where the track has nothing."""
+        recording, (track, channel) = self.recording, self.source
+        if track >= len(recording.facts.channels):
+            raise MediaError(f"has no audio track {track}")
+        channels = recording.sound(track, self.start, self.start + self.seconds, rate)
+        channels = np.pad(channels, ((0, 0), (0, max(0, round(self.seconds * rate) - channels.shape[1]))))
+        return _mixed(channels) if channel is None else np.asarray(channels[min(channel, len(channels) - 1)])
 
     def peaks(self, count: int) -> NDArray[np.float32]:
         """The greatest amplitude in each of so many equal parts."""
@@ -52,11 +48,18 @@ class Stretch:
         return np.maximum.reduceat(sound, np.linspace(0, len(sound), count, endpoint=False).astype(np.int64))
 
 
-def seek_before(container: InputContainer, seconds: float) -> None:
-    """A file that cannot seek stays at its start, which is slower but as right."""
-    if seconds > 0:
-        with suppress(av.FFmpegError):
-            container.seek(round(seconds * av.time_base) + (container.start_time or 0))
+class _NoneIdle(ContainerPool):
+    """A server that held files open would keep their drives from being ejected."""
+
+    @contextmanager
+    def lend(self, path: Path, stream: Hashable, *, fresh: bool) -> Iterator[InputContainer]:
+        with open_media(path) as container:
+            yield container
+
+
+@lru_cache(32)
+def _recording(file: Path, until: float, _modified_ns: int) -> Recording:
+    return Recording(file, until, _NoneIdle())
 
 
 def _mixed(channels: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -30,8 +30,7 @@ class Part(Model):
     """The default is a mix of all."""
 
     def of(self, entry: Entry) -> Stretch:
-        source = Source(self.track, self.channel)
-        return Stretch(entry.file, source, self.start, self.seconds, _examined(entry).has_steady_clock)
+        return Stretch(entry.file, Source(self.track, self.channel), self.start, self.seconds)
 
 
 class Converted(Part):
@@ -86,14 +85,19 @@ def read_words(site: TheSite, recording: str, start: Time = 0, end: Time = limit
 
 def _examined(entry: Entry) -> Playable:
     """Also the check that what has the recording's name now is still a recording."""
+    _check_is_there(entry)
+    return examine(entry.file, entry.seconds if entry.state is State.INDEXED else None)
+
+
+def _check_is_there(entry: Entry) -> None:
     if not os.path.isfile(entry.file):
         raise MediaError("the file is not there")
-    return examine(entry.file, entry.seconds if entry.state is State.INDEXED else None)
 
 
 @contextmanager
 def _online(entry: Entry) -> Iterator[Entry]:
     try:
+        _check_is_there(entry)
         yield entry
     except (MediaError, av.FFmpegError, OSError) as error:
         there = os.path.isfile(entry.file)
