@@ -179,7 +179,7 @@ def crowd(archive: earmark.Archive, client: httpx.Client, terms: list[str]) -> l
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=int, default=1000)
-    parser.add_argument("--word", default="was", help="one with 100,000 hits or more")
+    parser.add_argument("--word", default="and", help="one with 100,000 hits or more")
     parser.add_argument("--books-only", action="store_true", help="make the hours from one speech set")
     arguments = parser.parse_args()
     terms = drawn_terms()

@@ -7,6 +7,7 @@ import pytest
 
 from earmark.records import Export
 from earmark.web import limits
+from tests.processes import run
 from tests.sounds import silence, write
 from tests.web.collection import HOSTILE, projector
 from tests.web.serving import get, hits_of, id_of
@@ -119,7 +120,7 @@ def test_a_list_that_is_unclear_or_too_long_is_refused(client):
 
 
 def test_status_puts_failures_first_with_their_cause(client):
-    assert get(client, "status")["states"] == {"indexed": 6, "pending": 0, "failed": 1, "skipped": 1}
+    assert get(client, "status")["states"] == {"indexed": 7, "pending": 0, "failed": 1, "skipped": 1}
     first = get(client, "recordings")["recordings"][0]
     assert (first["name"], first["problem"]) == ("broken.mp3", "not a recording that FFmpeg can read")
 
@@ -136,6 +137,12 @@ def test_an_export_has_all_pages_but_nothing_discarded(client):
     assert [row["file"].rpartition("/")[2] for row in rows] == ["broadcast.ts", "camera.mp4"]
     assert [json.loads(line)["query"] for line in client.get(address + "jsonl").text.splitlines()] == ["Fitzgerald"] * 2
     assert len(zipfile.ZipFile(io.BytesIO(client.get(address + "srt").content)).namelist()) == 2
+
+
+def test_exported_lines_are_what_clip_reads(client, tmp_path):
+    lines = client.get(f"api/results/{get(client, 'find', q='Holzapfel')['id']}/export?format=jsonl").text
+    assert run(tmp_path, "clip", input=lines).returncode == 0
+    assert len(list((tmp_path / "clips").iterdir())) == 1
 
 
 @pytest.mark.parametrize("form", Export)

@@ -81,6 +81,13 @@ def test_a_click_plays_from_just_before_the_hit(page, library, term, name, way, 
     expect(page.locator("#waveform path")).to_have_attribute("d", re.compile("V"))
 
 
+def test_a_picture_that_the_browser_cannot_decode_is_converted(page):
+    page.goto("/#q=welcome")
+    page.locator(".group", has_text="phone.mp4").locator(".listen").click()
+    page.wait_for_function("() => media.videoWidth && !media.paused")
+    expect(page.locator("#media")).to_be_visible()
+
+
 def test_a_converted_recording_plays_on_past_its_first_stretch(page):
     page.goto("/#view=recordings")
     page.get_by_role("button", name="broadcast.ts", exact=True).click()
@@ -162,9 +169,12 @@ def test_a_pasted_list_has_a_count_for_each_name(page):
     expect(page.get_by_role("radio", name="Words")).to_be_checked()
 
 
-def test_the_slider_shows_what_it_adds(page, library):
+def test_the_slider_shows_what_it_adds_even_if_the_server_has_forgotten_the_search(page, client, library):
     added = len(library.find("Zoey", min_score=0)) - len(library.find("Zoey"))
-    page.goto("/#q=Zoey")
+    with page.expect_response(re.compile("api/find")) as found:
+        page.goto("/#q=Zoey")
+    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
+    client.delete(f"api/results/{found.value.json()['id']}")
     page.locator("#min-score").press("Home")
     expect(page.locator("#threshold-effect")).to_contain_text(f"Adds {added} hit")
     expect(page.locator(".hit.weak")).to_have_count(added)

@@ -52,9 +52,10 @@ class Holdings:
     def _folder(self) -> str:
         names = [str(entry.file) for entry in self.status.entries if entry.state is not State.SKIPPED]
         try:  # what the first and the last have in common, all have
-            return os.path.join(os.path.commonpath([os.path.dirname(name) for name in (min(names), max(names))]), "")
+            folder = os.path.commonpath([os.path.dirname(name) for name in (min(names), max(names))])
         except ValueError:  # there are none, or they are on different drives
             return ""
+        return "" if folder == os.path.dirname(folder) else folder + os.sep
 
 
 class LatestHoldings:

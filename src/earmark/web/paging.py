@@ -59,7 +59,7 @@ def page_of(result: Result, view: View, holdings: Holdings, decisions: Decisions
         total=len(numbers),
         recordings=int(np.count_nonzero(np.bincount(files))),
         accepted=chosen.accepted,
-        expected_false=round(float((1 - rows["score"][numbers]).sum()), 2),
+        added_false=round(float((1 - rows["score"][numbers][~rows["accepted"][numbers]]).sum()), 2),
         at_least=steps[::-1].cumsum()[::-1].tolist(),
         threshold=_line(scores, rows["accepted"][chosen.named]) if view.min_score is None else view.min_score,
         counts=_counts(result, chosen),

@@ -145,8 +145,8 @@ class Page(Model):
     recordings: int
     accepted: int
     """What `total` is without `min_score`."""
-    expected_false: float
-    """How many of `total` are likely to be wrong."""
+    added_false: float
+    """How many of the hits that `min_score` adds are expected to be wrong."""
     at_least: list[int]
     """What `total` would be at a `min_score` of 0, 0.01 and so on to 1."""
     threshold: float

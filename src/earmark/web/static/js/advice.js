@@ -20,7 +20,10 @@ const load = latestOnly(
   (advice) => {
     const headings = ["Keyword", "Verdict", "#False hits an hour", "#Missed", "Taken for it"];
     const about = "Earmark predicts how often each will be missed or found falsely, and what will be taken for it.";
-    fill($("#verdicts"), advice.length ? table(headings, advice.map(rowOf)) : state("Which keyword will work best?", about));
+    fill(
+      $("#verdicts"),
+      advice.length ? table(headings, advice.map(rowOf)) : state("Which keyword will work best?", about),
+    );
   },
   (error) => fill($("#verdicts"), failure(error, address.announce)),
 );
@@ -32,7 +35,12 @@ export function setUpAdvice() {
     if (!timer) $("#keywords").value = q;
     if (!$("#verdicts table")) fill($("#verdicts"), state("Working it out…", ""));
     // Not the comma in 43,000.
-    load(q.split(/;|,(?!\d{3})/).map((word) => word.trim()).filter(Boolean));
+    load(
+      q
+        .split(/;|,(?!\d{3})/)
+        .map((word) => word.trim())
+        .filter(Boolean),
+    );
   });
   $("#keywords").addEventListener("input", ({ target }) => {
     clearTimeout(timer);

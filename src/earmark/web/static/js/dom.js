@@ -28,6 +28,12 @@ export const button = (label, onclick, attributes = {}) =>
 /** A message, with its `commands` set as code. */
 export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? element("code", {}, part) : part));
 
+/** A recording's name, with its folder played down. */
+export function fileName(name) {
+  const cut = Math.max(name.lastIndexOf("/"), name.lastIndexOf("\\")) + 1;
+  return element("span", {}, element("span", { class: "folder" }, name.slice(0, cut)), name.slice(cut));
+}
+
 /** What stands where there is nothing to list: what happened, and what to do. */
 export const state = (title, text, ...actions) =>
   element("div", { class: "state" }, element("h2", {}, title), element("p", {}, prose(text)), ...actions);
@@ -40,9 +46,30 @@ export const failure = (error, retry) =>
 /** A heading that starts with `#` is that of a column of numbers. */
 export function table(headings, rows) {
   const kind = (column) => ({ class: headings[column].startsWith("#") && "number" });
-  const row = (tag, cells) => element("tr", {}, cells.map((cell, column) => element(tag, kind(column), cell)));
-  const head = element("thead", {}, row("th", headings.map((heading) => heading.replace("#", ""))));
-  return element("table", { class: "card" }, head, element("tbody", {}, rows.map((cells) => row("td", cells))));
+  const row = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell, column) => element(tag, kind(column), cell)),
+    );
+  const head = element(
+    "thead",
+    {},
+    row(
+      "th",
+      headings.map((heading) => heading.replace("#", "")),
+    ),
+  );
+  return element(
+    "table",
+    { class: "card" },
+    head,
+    element(
+      "tbody",
+      {},
+      rows.map((cells) => row("td", cells)),
+    ),
+  );
 }
 
 export function toast(message) {

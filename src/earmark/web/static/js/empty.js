@@ -22,17 +22,26 @@ export function idleState({ example, mode }) {
 }
 
 export function emptyState(page, asked) {
-  if (page.total) return state("There are no more hits", "", button("Back to the first", () => address.change({ offset: 0 })));
-  if (asked.view) return state("Nothing is kept yet", "Press `y` on a hit, or its tick, and it is collected here to export.");
+  if (page.total)
+    return state(
+      "There are no more hits",
+      "",
+      button("Back to the first", () => address.change({ offset: 0 })),
+    );
+  if (asked.view)
+    return state("Nothing is kept yet", "Press `y` on a hit, or its tick, and it is collected here to export.");
   if (asked.mode === "rank") return state("No passage matches", "Try other words for the topic, or fewer.");
   const weaker = page.at_least[0];
   const typed = !asked.example && !asked.like;
   const actions = [
-    weaker > 0 && button(`Show ${plural(weaker, "weaker candidate")}`, () => address.change({ min_score: "0", sort: "score" })),
+    weaker > 0 &&
+      button(`Show ${plural(weaker, "weaker candidate")}`, () => address.change({ min_score: "0", sort: "score" })),
     typed && !asked.sounds_like && button("Search by sound too", () => address.change({ sounds_like: 1 })),
     typed && !asked.mode && button("Is it a good keyword?", () => address.go({ view: "advice", q: asked.q })),
   ];
-  const next = typed ? "Try another spelling, a shorter phrase or a spoken example." : "Try a longer or clearer example.";
+  const next = typed
+    ? "Try another spelling, a shorter phrase or a spoken example."
+    : "Try a longer or clearer example.";
   const waiting = index?.states.pending ? ` ${plural(index.states.pending, "file")} still to be indexed.` : "";
   const searched = index ? `Searched ${duration(index.seconds)}.${waiting} ` : "";
   return state("No hits", searched + next, element("div", { class: "row" }, actions));

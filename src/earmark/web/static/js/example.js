@@ -26,7 +26,9 @@ async function record() {
   if (!navigator.mediaDevices) return toast("Browsers record only on localhost or over HTTPS. Choose a clip instead.");
   let microphone;
   try {
-    microphone = await navigator.mediaDevices.getUserMedia({ audio: { noiseSuppression: false, echoCancellation: false } });
+    microphone = await navigator.mediaDevices.getUserMedia({
+      audio: { noiseSuppression: false, echoCancellation: false },
+    });
   } catch (error) {
     return toast(`The microphone cannot be used (${error.message}). Allow it for this page, or choose a clip.`);
   }

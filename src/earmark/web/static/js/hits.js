@@ -2,7 +2,7 @@
 
 import * as address from "./address.js";
 import { send } from "./api.js";
-import { $, button, element, fill, toast } from "./dom.js";
+import { $, button, element, fileName, fill, toast } from "./dom.js";
 import { clock, percent, plural } from "./format.js";
 import { PAGE_SIZE } from "./pager.js";
 import { playHit } from "./player.js";
@@ -65,9 +65,16 @@ function rowOf(hit, recording) {
     labels.map((label) => label && element("span", { class: "badge" }, label)),
   );
   const score = element("span", { class: "score", title: "The chance that this hit is right" }, percent(hit.score));
-  const listen = button([element("time", {}, clock(hit.start)), words, score], () => choose(row), { class: "plain listen" });
+  const listen = button([element("time", {}, clock(hit.start)), words, score], () => choose(row), {
+    class: "plain listen",
+  });
   const judge = (sign, value, title) =>
-    button(sign, () => save(row, hit.decision === value ? null : value), { class: "plain judge", value, title, "aria-label": title });
+    button(sign, () => save(row, hit.decision === value ? null : value), {
+      class: "plain judge",
+      value,
+      title,
+      "aria-label": title,
+    });
   const judges = [judge("✓", "keep", "Keep"), judge("✕", "discard", "Discard")];
   row.node = element("li", { class: hit.accepted ? "hit" : "hit weak" }, listen, judges);
   mark(row);
@@ -77,10 +84,16 @@ function rowOf(hit, recording) {
 
 function groupOf(group) {
   const { recording, passage, total, hits } = group;
-  const about = passage ? `${clock(passage.start)}–${clock(passage.end)} · ${passage.terms.join(", ")}` : plural(total, "hit");
+  const about = passage
+    ? `${clock(passage.start)}–${clock(passage.end)} · ${passage.terms.join(", ")}`
+    : plural(total, "hit");
   const rank = passage && element("span", { class: "badge" }, passage.rank);
-  const title = element("h2", {}, rank, recording.name, " ", element("span", { class: "quiet" }, about));
-  const list = element("ol", {}, hits.map((hit) => rowOf(hit, recording)));
+  const title = element("h2", {}, rank, fileName(recording.name), " ", element("span", { class: "quiet" }, about));
+  const list = element(
+    "ol",
+    {},
+    hits.map((hit) => rowOf(hit, recording)),
+  );
   return element("article", { class: "group card" }, element("header", {}, title, timeline(group, goTo)), list);
 }
 

@@ -41,7 +41,11 @@ function isTaken(target, key) {
 
 export function setUpKeys() {
   const legend = LEGEND.flatMap(([meaning, keys]) => [
-    element("dt", {}, Object.keys(keys).map((key) => element("kbd", {}, key))),
+    element(
+      "dt",
+      {},
+      Object.keys(keys).map((key) => element("kbd", {}, key)),
+    ),
     element("dd", {}, meaning),
   ]);
   fill($("#keys"), legend);

@@ -16,7 +16,8 @@ import { setUpThreshold } from "./threshold.js";
 
 address.watch((state) => {
   const view = state.view ?? "search";
-  for (const part of document.querySelectorAll("[data-views]")) part.hidden = !part.dataset.views.split(" ").includes(view);
+  for (const part of document.querySelectorAll("[data-views]"))
+    part.hidden = !part.dataset.views.split(" ").includes(view);
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.dataset.view === view ? "page" : null;
   if (!state.view) $("nav a").href = address.hash(state);
   document.title = state.q ? `${state.q.slice(0, 60)} – Earmark` : "Earmark";

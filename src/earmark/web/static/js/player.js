@@ -3,7 +3,7 @@
 import * as address from "./address.js";
 import { get, latestOnly } from "./api.js";
 import { Deck } from "./deck.js";
-import { $, fill, prose, toast } from "./dom.js";
+import { $, fileName, fill, prose, toast } from "./dom.js";
 import { clock } from "./format.js";
 import { followTranscript, setUpTranscript, showTranscript } from "./transcript.js";
 import { placeOnWaveform, setUpWaveform, showWaveform, WINDOW_SECONDS } from "./waveform.js";
@@ -61,7 +61,7 @@ export const playHit = latestOnly(
     open = { playback, source, hit, selection: null, windowStart: NaN };
     $("#player").hidden = false;
     $("#judging").hidden = !hit;
-    $("#playing").textContent = playback.recording.name;
+    fill($("#playing"), fileName(playback.recording.name));
     $("#position").max = playback.recording.seconds;
     const next = "Connect its drive and choose the hit again. If it has moved, run `earmark index` on its new folder.";
     showProblem(playback.offline && `${playback.file} is offline: ${playback.offline}. ${next}`);
@@ -89,7 +89,12 @@ export function moreLikeThis() {
   const span = open?.selection ?? open?.hit;
   if (!span) return;
   media.pause();
-  address.go({ like: open.playback.recording.id, start: span.start.toFixed(2), end: span.end.toFixed(2), sort: "score" });
+  address.go({
+    like: open.playback.recording.id,
+    start: span.start.toFixed(2),
+    end: span.end.toFixed(2),
+    sort: "score",
+  });
 }
 
 export function closePlayer() {

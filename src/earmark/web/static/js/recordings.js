@@ -14,7 +14,8 @@ function rowOf(recording) {
   const { id, name, seconds, problem } = recording;
   const title = seconds ? button(name, () => playHit(recording), { class: "link" }) : name;
   const cause = problem && element("p", { class: recording.state === "failed" ? "bad" : "quiet" }, problem);
-  const save = ({ target }) => download(target, () => [`recordings/${id}/export`, { format: $("#transcript-format").value }]);
+  const save = ({ target }) =>
+    download(target, () => [`recordings/${id}/export`, { format: $("#transcript-format").value }]);
   return [
     [title, cause],
     element("span", { class: `badge ${recording.state}` }, recording.state),

@@ -28,7 +28,10 @@ function show(next, state) {
   showSummary(page, state);
   showThreshold(state.view || state.mode === "rank" ? null : page, state);
   showCounts(state.mode === "names" ? page : null, state);
-  fill($("#notes"), page.notes.map((note) => element("p", { class: "notice" }, note)));
+  fill(
+    $("#notes"),
+    page.notes.map((note) => element("p", { class: "notice" }, note)),
+  );
   $("#tools").hidden = !page.total;
   $("#sort").hidden = state.mode === "rank";
   $("#sort").value = state.sort ?? "";

@@ -40,7 +40,10 @@ export const refreshIndex = latestOnly(
     index = next;
     showProgress(index);
     if (JSON.stringify(before) === JSON.stringify(index)) return;
-    const failed = index.states.failed > 0 && [" · ", element("span", { class: "bad" }, `${number(index.states.failed)} failed`)];
+    const failed = index.states.failed > 0 && [
+      " · ",
+      element("span", { class: "bad" }, `${number(index.states.failed)} failed`),
+    ];
     fill($("#holdings"), `${duration(index.seconds)} in ${plural(index.searchable, "recording")}`, failed);
     fill($("#kept-count"), number(index.kept)).hidden = !index.kept;
     for (const listener of listeners) listener(before);

@@ -15,7 +15,8 @@ function effect(total, moved) {
   const weaker = page.at_least[0] - total;
   if (!moved) return weaker ? `${plural(weaker, "weaker candidate")} not shown` : "No weaker candidates";
   if (!change) return "No change";
-  const doubt = !timer && page.expected_false >= 0.5 ? `; about ${number(Math.round(page.expected_false))} in all are wrong` : "";
+  const wrong = timer ? 0 : Math.round(page.added_false); // it is known once the server has answered
+  const doubt = wrong ? `, ${change > 1 ? `about ${number(wrong)} of them` : "which may be"} wrong` : "";
   return change > 0 ? `Adds ${plural(change, "hit")}${doubt}` : `Hides ${plural(-change, "hit")}`;
 }
 

@@ -13,7 +13,8 @@ const isOn = (word, { track, channel }) =>
   word.track === track && (word.channel === null || channel === null || word.channel === channel);
 
 export const showTranscript = latestOnly(
-  ({ id, time }) => get(`recordings/${id}/words`, { start: Math.max(0, time - BEFORE_SECONDS), end: time + AFTER_SECONDS }),
+  ({ id, time }) =>
+    get(`recordings/${id}/words`, { start: Math.max(0, time - BEFORE_SECONDS), end: time + AFTER_SECONDS }),
   (heard, { source, hit, onShown }) => {
     words = heard.filter((word) => isOn(word, source));
     for (const word of words) {
