@@ -44,6 +44,14 @@ def test_decisions_survive_reindexing_a_shift_and_a_move(archive, tmp_path):
         assert get(client, "kept")["groups"][0]["recording"]["name"] == "renamed ?.wav"
 
 
+def test_with_several_indexes_decisions_are_kept_in_the_first(archive, library, tmp_path):
+    archive.add(write(tmp_path / "talk.wav", greeting()))
+    with serving(earmark.Archive([archive.index, library.index])) as client:
+        decide(client, hits_of(get(client, "find", q="Holzapfel"))[0], "keep")
+        assert decided(client, "Holzapfel") == ["keep"]
+    assert [(index / "decisions.sqlite").exists() for index in (archive.index, library.index)] == [True, False]
+
+
 def test_decisions_move_with_a_folder_and_its_index(client, collection, tmp_path):
     decide(client, hits_of(get(client, "find", q="Holzapfel"))[0], "keep")
     shutil.copytree(collection, tmp_path, dirs_exist_ok=True)

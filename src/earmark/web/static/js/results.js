@@ -60,7 +60,10 @@ function follow(state) {
   const { min_score, name, sort, offset, ...question } = state;
   if (state.view && state.view !== "kept") return;
   const view = { ...selectionOf(state), offset, limit: PAGE_SIZE };
-  if (address.hash(question) !== asked) {
+  if (index?.searchable === 0) {
+    search?.close();
+    asked = search = null;
+  } else if (address.hash(question) !== asked) {
     const ask = questionOf(question);
     search?.close();
     [asked, viewed, search] = [address.hash(question), null, ask && new Search(ask)];
@@ -68,7 +71,7 @@ function follow(state) {
     section.classList.add("outdated");
     fill($("#summary"), state.example ? "Listening to the example…" : "Searching…");
   }
-  if (!search || index?.searchable === 0) return showInstead(idleState(state));
+  if (!search) return showInstead(idleState(state));
   if (address.hash(view) === viewed) return shown;
   viewed = address.hash(view);
   section.ariaBusy = true;
@@ -87,8 +90,8 @@ export function setUpResults() {
     if (!search || index.searchable === 0) return follow(address.current());
     if (!before || before.seconds === index.seconds) return;
     // Hits that are being gone through should not move under the reader.
-    if (page?.total) $("#stale").hidden = Boolean(address.current().view);
-    else if (section.ariaBusy !== "true") again();
+    if (page?.total || section.ariaBusy === "true") $("#stale").hidden = Boolean(address.current().view);
+    else again();
   });
   $("#stale button").addEventListener("click", again);
   $("#sort").addEventListener("change", ({ target }) => address.change({ sort: target.value, offset: 0 }));
