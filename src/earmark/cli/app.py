@@ -9,7 +9,20 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from earmark.cli import advise, clip, evaluate, fillers, holdings, listen, notices, rank, searches, transcript, wyoming
+from earmark.cli import (
+    advise,
+    clip,
+    evaluate,
+    fillers,
+    holdings,
+    listen,
+    notices,
+    rank,
+    searches,
+    serve,
+    transcript,
+    wyoming,
+)
 from earmark.errors import EarmarkError
 
 
@@ -52,6 +65,7 @@ app.command(epilog="Example: earmark transcript interview.mp4")(transcript.trans
 app.command(epilog="Example: earmark find Kawahara --json | earmark clip --reel kawahara.mp4")(clip.clip)
 app.command(epilog='Example: earmark advise --live computer "hey pixel"')(advise.advise)
 app.command("eval", epilog="Example: earmark eval talk.srt talk.mp4")(evaluate.evaluate)
+app.command(epilog="Example: earmark serve talks/")(serve.serve)
 app.command(epilog="Example: earmark status --all")(holdings.status)
 app.command(epilog='Example: earmark listen --word "hey computer" --grammar examples/coffee.yaml')(listen.listen)
 app.command(epilog="Example: earmark wyoming --word jarvis --grammar home.yaml")(wyoming.wyoming)
