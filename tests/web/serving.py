@@ -7,6 +7,7 @@ import threading
 from contextlib import contextmanager
 
 import httpx
+import pytest
 from playwright.sync_api import sync_playwright
 
 from earmark.web.server import make_server, open_door
@@ -46,7 +47,8 @@ def command(folder, *arguments, prefix=()):
 @contextmanager
 def chromium(*flags):
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert path, "these tests need Chromium on the PATH"
+    if not path:
+        pytest.skip("the page's tests need Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic", *flags])
 
