@@ -1,6 +1,5 @@
 """A segment's file together with its postings, which are built when they are missing or damaged."""
 
-import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,6 @@ from earmark.matching.pages import DamageError, Pages, page_sums, pages_of
 from earmark.search.postings import Postings, build_postings
 from earmark.search.shelf import open_shelves
 from earmark.store import postings_file
-from earmark.store.array_file import header_of
 from earmark.store.segment import Extent, SegmentFile
 
 
@@ -28,7 +26,7 @@ class Contents:
 class Volume:
     def __init__(self, file: SegmentFile, pieces: list[str]) -> None:
         self._file, self._pieces = file, pieces
-        self._contents = self._open(postings_file.load(file.path)) or self._build()
+        self._contents = self._open(postings_file.load(file)) or self._build()
         self.extents = self._contents.extents
         self.frames = self.extents[-1].end
 
@@ -44,17 +42,16 @@ class Volume:
         (shelf,) = open_shelves([self._file.read()], self._pieces)
         arrays = build_postings(shelf).arrays() | {"segment sums": page_sums(self._file.data)}
         arrays["sums"] = page_sums(postings_file.body(arrays))
-        data = postings_file.to_bytes(arrays, segment=self._identity())
-        postings_file.save(self._file.path, data)
-        # The mapped copy takes none of the process's own memory.
-        saved = postings_file.load(self._file.path)
+        data = postings_file.to_bytes(arrays, segment=self._file.identity)
+        # The mapped copy takes none of the process's own memory. Unless it was saved, the file is the damaged one.
+        saved = postings_file.load(self._file) if postings_file.save(self._file.path, data) else data
         contents = self._open(saved if saved[-4:] == data[-4:] else data)
         assert contents
         return contents
 
     def _open(self, data: memoryview) -> Contents | None:
         arrays, header = postings_file.from_bytes(data) or ({}, {})
-        if header.get("segment") != self._identity():
+        if header.get("segment") != self._file.identity:
             return None
         segment, covered = self._file.unchecked(), header["arrays"]["sums"][1]
         return Contents(
@@ -64,9 +61,6 @@ class Volume:
             Postings.from_arrays(arrays),
             pages_of(data[:covered], arrays["sums"]),
         )
-
-    def _identity(self) -> list[int]:
-        return [self._file.checksum, len(self._file.data), zlib.crc32(header_of(self._file.data))]
 
 
 class Volumes:

@@ -4,6 +4,7 @@ import json
 import mmap
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +39,26 @@ def header_of(data: memoryview) -> memoryview:
     return data[-8 - int.from_bytes(data[-8:], "little") :]
 
 
-def map_file(path: Path) -> memoryview:
-    # An index may have more files than a process may keep open.
-    untracked = {"trackfd": False} if os.name == "posix" else {}
-    with path.open("rb") as file:
-        empty = not os.fstat(file.fileno()).st_size
-        return memoryview(b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, **untracked))
+class Maps:
+    """Maps files, and notices if one is then changed in place: to read past a new end would kill the process."""
+
+    def __init__(self) -> None:
+        self._mapped: dict[Path, os.stat_result] = {}
+
+    def map(self, path: Path) -> memoryview:
+        # An index may have more files than a process may keep open.
+        untracked = {"trackfd": False} if os.name == "posix" else {}
+        with path.open("rb") as file:
+            self._mapped[path] = status = os.fstat(file.fileno())
+            if not status.st_size:
+                return memoryview(b"")
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, **untracked))
+
+    def are_intact(self) -> bool:
+        """A file that was deleted or replaced is: its map keeps the old one."""
+        for path, then in self._mapped.copy().items():
+            with suppress(OSError):
+                now = os.stat(path)
+                if os.path.samestat(now, then) and (now.st_size, now.st_mtime_ns) != (then.st_size, then.st_mtime_ns):
+                    return False
+        return True

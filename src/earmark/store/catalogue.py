@@ -1,52 +1,31 @@
-"""The catalogue's schema, and reading it: which files are known, and which segments hold them."""
+"""Reads the catalogue: which files are known, and which segments hold them."""
 
 import json
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from earmark.errors import StoreError
 from earmark.records import WEIGHTS, Entry, State
-from earmark.store.array_file import map_file
 from earmark.store.changes import ChangeWatch
-from earmark.store.segment import Segment, SegmentFile
+from earmark.store.schema import FORMAT_VERSION, begin_upgrade, format_version
+from earmark.store.seals import BrokenSealError, seal, sealed_rows, verify
+from earmark.store.segment import SEGMENT_NAMES, DamagedSegmentError, Segment, SegmentFile
 
-FORMAT_VERSION = 1
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE recordings (
-    fingerprint TEXT PRIMARY KEY, seconds REAL NOT NULL, resume_frame INTEGER, problem TEXT,
-    frame_rate TEXT, timecode TEXT);
-CREATE TABLE files (
-    path BLOB PRIMARY KEY, size INTEGER NOT NULL, modified_ns INTEGER NOT NULL,
-    recording TEXT, state TEXT, problem TEXT);
-CREATE INDEX files_by_recording ON files (recording);
-CREATE TABLE segments (name TEXT PRIMARY KEY, size INTEGER NOT NULL, checksum INTEGER NOT NULL, stale INTEGER NOT NULL);
-CREATE TABLE streams (
-    segment TEXT NOT NULL REFERENCES segments ON DELETE CASCADE, name TEXT NOT NULL,
-    frames_per_second REAL NOT NULL, weights TEXT NOT NULL, PRIMARY KEY (segment, name));
-CREATE TABLE parts (
-    recording TEXT NOT NULL REFERENCES recordings ON DELETE CASCADE,
-    segment TEXT NOT NULL REFERENCES segments ON DELETE CASCADE, PRIMARY KEY (recording, segment));
-CREATE INDEX parts_by_segment ON parts (segment);
-CREATE TRIGGER mark_stale AFTER DELETE ON parts BEGIN UPDATE segments SET stale = 1 WHERE name = old.segment; END;
-CREATE TABLE inventories (stream TEXT PRIMARY KEY, symbols TEXT NOT NULL);
-CREATE TABLE heads (stream TEXT PRIMARY KEY, weights BLOB NOT NULL);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
-_FILES = """
-SELECT path, size, modified_ns, recording,
-    coalesce(state, CASE WHEN fingerprint IS NOT NULL AND resume_frame IS NULL THEN 'indexed' ELSE 'pending' END),
-    coalesce(seconds, 0), coalesce(files.problem, recordings.problem), frame_rate, timecode
-FROM files LEFT JOIN recordings ON recording = fingerprint ORDER BY path
-"""
+_TO_REBUILD = "its part of the index is damaged; index it again"
+
+
+class DamagedCatalogueError(StoreError):
+    def __init__(self, folder: Path, cause: object) -> None:
+        super().__init__(
+            f"{folder}: the catalogue is damaged ({cause}); restore the index, or delete this folder and index again"
+        )
 
 
 class Stamp(NamedTuple):
@@ -55,13 +34,18 @@ class Stamp(NamedTuple):
     size: int
     modified_ns: int
 
+    @classmethod
+    def of(cls, status: os.stat_result) -> Self:
+        return cls(status.st_size, status.st_mtime_ns)
 
-@dataclass(frozen=True)
-class KnownFile:
+
+class KnownFile(NamedTuple):
     entry: Entry
     stamp: Stamp
     recording: str | None
     """The fingerprint of its content, once some of it is indexed."""
+    former: str | None = None
+    """What it held before it changed. That is not searched, and is kept until the new content can be read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +57,12 @@ class Listing:
     """For each segment, the recordings that are alive in it."""
     checksums: dict[str, int]
     pieces: list[str]
+    damaged: dict[str, set[str]] = field(default_factory=dict)
+    """For each segment that is known to be damaged, its recordings. They are pending, and in none of `parts`."""
+
+    @cached_property
+    def by_name(self) -> dict[str, KnownFile]:
+        return {os.fspath(known.entry.file): known for known in self.files}
 
 
 @dataclass(frozen=True)
@@ -98,6 +88,10 @@ class Catalogue:
         self._listed: tuple[object, Listing] | None = None
         self._mapped: dict[str, SegmentFile] = {}
 
+    @property
+    def is_read_only(self) -> bool:
+        return any(os.path.exists(path) and not os.access(path, os.W_OK) for path in (self.folder, self.path))
+
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
         """A connection in autocommit mode. Whatever goes wrong with the index inside it becomes a `StoreError`."""
@@ -105,29 +99,34 @@ class Catalogue:
             with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
                 if (version := format_version(database)) > FORMAT_VERSION:
                     raise StoreError(
-                        f"{self.folder}: written by a newer Earmark (format {version}); upgrade to read it"
+                        f"{self.folder}: written by a newer Earmark, in format {version}; "
+                        f"this one reads up to format {FORMAT_VERSION}, so upgrade it"
                     )
                 yield database
         except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if isinstance(error, BrokenSealError) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise DamagedCatalogueError(self.folder, ascii(str(error))[1:-1][:80]) from error
             raise StoreError(f"{self.folder}: cannot use the index: {error}") from error
         except OSError as error:
-            raise self._unusable(error) from error
+            raise self.unusable(error) from error
 
     def listing(self) -> Listing:
-        """It is the same object for as long as the catalogue has not changed."""
-        version, listed = self._changes.version(), self._listed
-        if listed and listed[0] == version:
+        """It is the same object for as long as neither the catalogue nor any file that is mapped has changed."""
+        version, listed, mapped = self._changes.version(), self._listed, self._mapped.copy()
+        intact = {name: file for name, file in mapped.items() if file.maps.are_intact()}
+        if listed and listed[0] == version and len(intact) == len(mapped):
             return listed[1]
         with self._reading() as database:
-            parts = defaultdict(set)
-            for recording, name in database.execute("SELECT * FROM parts"):
-                parts[name].add(recording)
-            inventory = database.execute("SELECT symbols FROM inventories WHERE stream = 'pieces'").fetchone()
-            checksums = dict(database.execute("SELECT name, checksum FROM segments"))
-            listing = Listing(self._files(database), parts, checksums, json.loads(inventory[0]) if inventory else [])
-        self._mapped = {name: file for name, file in self._mapped.copy().items() if name in checksums}
+            listing = self._list(database)
+        self._mapped = {name: file for name, file in intact.items() if name in listing.checksums}
         self._listed = version, listing
         return listing
+
+    def verify(self) -> None:
+        """All of the catalogue, where a search verifies only what it reads."""
+        with self._reading() as database:
+            verify(database)
 
     def files(self) -> list[KnownFile]:
         return self.listing().files
@@ -135,8 +134,8 @@ class Catalogue:
     def code_weights(self) -> bytes:
         """Codes compare only with codes from the same weights, so an index keeps those that it began with."""
         with self._reading() as database:
-            kept = database.execute("SELECT weights FROM heads WHERE stream = 'codes'").fetchone()
-        return bytes(kept[0]) if kept else (WEIGHTS / "code.npz").read_bytes()
+            kept = dict(sealed_rows(database, "heads")).get("codes")
+        return bytes(kept) if kept else (WEIGHTS / "code.npz").read_bytes()
 
     def snapshot(self, wanted: Callable[[KnownFile], bool] = lambda _: True) -> Snapshot:
         while True:
@@ -146,15 +145,18 @@ class Catalogue:
             held = {name: its.intersection(recordings) for name, its in listing.parts.items()}
             try:
                 parts = {self._segment(name, listing.checksums[name]): its for name, its in held.items() if its}
-            except OSError as error:
+            except DamagedSegmentError:
                 if self.listing() is listing:  # and so it has not just been merged away
-                    raise self._unusable(error) from error
+                    raise
+            except OSError as error:
+                if self.listing() is listing:
+                    raise self.unusable(error) from error
             else:
                 return Snapshot(files, parts, listing.pieces)
 
     def _segment(self, name: str, checksum: int) -> SegmentFile:
         if not (file := self._mapped.get(name)):
-            file = self._mapped[name] = SegmentFile(self.folder / name, checksum, map_file(self.folder / name))
+            file = self._mapped[name] = SegmentFile.open(self.folder / name, checksum)
         return file
 
     def key(self, file: Path) -> bytes:
@@ -162,30 +164,60 @@ class Catalogue:
         parent = self.folder.parent
         return os.fsencode((file.relative_to(parent) if file.is_relative_to(parent) else file).as_posix())
 
-    def _unusable(self, error: OSError) -> StoreError:
+    def file_of(self, key: bytes) -> Path:
+        return self.folder.parent / os.fsdecode(key)
+
+    def unusable(self, error: OSError) -> StoreError:
         return StoreError(f"{error.filename or self.folder}: cannot use the index: {error.strerror}")
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
         """One read transaction. An index that does not exist yet reads as an empty one, and is not created."""
+        # Looked for first, since a writer may begin at any moment: it writes the schema before any segment.
+        has_segments = any(self.folder.glob(SEGMENT_NAMES))
         if self.path.exists():
-            with self.connect() as database:
-                if format_version(database):
+            try:
+                with self.connect() as database:
                     database.execute("BEGIN")
-                    yield database
-                    return
+                    if format_version(database) > 0:
+                        yield database
+                        return
+            except (ValueError, TypeError) as error:  # from the schema's text, or from format 1, which has no seals
+                raise DamagedCatalogueError(self.folder, "it holds a value that cannot be") from error
+        if has_segments:
+            raise DamagedCatalogueError(self.folder, "it is empty or missing")
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-            database.executescript(f"{SCHEMA} BEGIN;")
+            begin_upgrade(database)
+            seal(database)
             yield database
 
-    def _files(self, database: sqlite3.Connection) -> list[KnownFile]:
-        parent = self.folder.parent
-        return [
-            KnownFile(Entry(parent / os.fsdecode(path), State(state), *facts), Stamp(size, modified), recording)
-            for path, size, modified, recording, state, *facts in database.execute(_FILES).fetchall()
-        ]
+    def _list(self, database: sqlite3.Connection) -> Listing:
+        """Tables are read whole and joined here, so that all that is used has passed its seal."""
+        sealed_rows(database, "schema")
+        parts = defaultdict(set)
+        for recording, name in sealed_rows(database, "parts"):
+            parts[name].add(recording)
+        damaged = {name: parts[name] for (name,) in sealed_rows(database, "damaged")}
+        lost = set[str]().union(*damaged.values())
+        checksums = {name: checksum for name, _, checksum, _ in sealed_rows(database, "segments")}
+        if not parts.keys() <= checksums.keys():
+            raise BrokenSealError("a segment is not listed")
+        pieces = json.loads(dict(sealed_rows(database, "inventories")).get("pieces", "[]"))
+        sound = {name: its - lost for name, its in parts.items()}
+        return Listing(self._files(database, lost), sound, checksums, pieces, damaged)
 
-
-def format_version(database: sqlite3.Connection) -> int:
-    """0 until the schema has been written."""
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
+    def _files(self, database: sqlite3.Connection, lost: Container[str]) -> list[KnownFile]:
+        recordings = {
+            name: (State.PENDING, 0.0, _TO_REBUILD, *video)
+            if name in lost
+            else (State.INDEXED if resume_frame is None else State.PENDING, seconds, problem, *video)
+            for name, seconds, resume_frame, problem, *video in sealed_rows(database, "recordings")
+        }
+        parent, files = self.folder.parent, []
+        for path, size, modified, recording, state, problem in sorted(sealed_rows(database, "files")):
+            file, stamp = parent / os.fsdecode(path), Stamp(size, modified)
+            if state:
+                files.append(KnownFile(Entry(file, State(state), 0.0, problem), stamp, None, recording))
+            else:
+                files.append(KnownFile(Entry(file, *recordings.get(recording, [State.PENDING])), stamp, recording))
+        return files

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from earmark.store.array_file import Arrays, header_of, map_file, pack, unpack
+from earmark.store.array_file import Arrays, header_of, pack, unpack
 from earmark.store.segment import SegmentFile
 
 # It changes whenever postings are built or read differently.
@@ -43,14 +43,14 @@ def from_bytes(data: memoryview) -> tuple[Arrays, dict[str, Any]] | None:
     return unpack(data[:-4]) if len(data) > 4 and _seal(data[:-4]) == data[-4:] else None
 
 
-def load(segment: Path) -> memoryview:
+def load(segment: SegmentFile) -> memoryview:
     try:
-        return map_file(path_of(segment))
+        return segment.maps.map(path_of(segment.path))
     except OSError:
         return memoryview(b"")
 
 
-def save(segment: Path, data: memoryview) -> None:
+def save(segment: Path, data: memoryview) -> bool:
     """Any reader may do this, and none has to: an index that cannot be written to is still searched."""
     with (
         suppress(OSError),
@@ -63,6 +63,8 @@ def save(segment: Path, data: memoryview) -> None:
         os.replace(draft.name, path_of(segment))
         if not segment.exists():  # merged away meanwhile, perhaps to erase a recording
             path_of(segment).unlink()
+        return True
+    return False
 
 
 def _seal(data: memoryview) -> bytes:

@@ -1,5 +1,6 @@
 """A segment: one immutable file with the runs of one or more recordings, as flat arrays."""
 
+import errno
 import os
 import zlib
 from collections.abc import Container, Sequence
@@ -10,8 +11,15 @@ from typing import Any, NamedTuple, Self
 
 from earmark.errors import StoreError
 from earmark.records import Source
-from earmark.store.array_file import pack, unpack
+from earmark.store.array_file import Maps, header_of, pack, unpack
 from earmark.streams import Run, Streams
+
+SEGMENT_NAMES = f"{'[0-9a-f]' * 32}.segment"
+
+
+class DamagedSegmentError(StoreError):
+    def __init__(self, path: Path, cause: str = "this part of the index is damaged") -> None:
+        super().__init__(f"{path}: {cause}; run `earmark status --check`, then index the recordings that it names")
 
 
 class Extent(NamedTuple):
@@ -68,18 +76,47 @@ class SegmentFile:
     path: Path
     checksum: int
     data: memoryview
+    maps: Maps
+    """Of this file, and of its postings."""
+
+    @classmethod
+    def open(cls, path: Path, checksum: int) -> Self:
+        maps = Maps()
+        try:
+            return cls(path, checksum, maps.map(path), maps)
+        except FileNotFoundError as error:
+            raise DamagedSegmentError(path, error.strerror or "it is missing") from error
+
+    @property
+    def identity(self) -> list[int]:
+        """What its postings know it by."""
+        return [self.checksum, len(self.data), zlib.crc32(header_of(self.data))]
 
     def read(self) -> Segment:
         """The checksum is verified first, because the kernels trust every offset in the file."""
         if zlib.crc32(self.data) != self.checksum:
-            raise StoreError(
-                f"{self.path}: this part of the index is damaged; restore it, or delete the index and index again"
-            )
+            raise DamagedSegmentError(self.path)
         return self.unchecked()
 
     def unchecked(self) -> Segment:
         arrays, header = unpack(self.data)
         return Segment(Streams.from_arrays(arrays), _extents(header["runs"]))
+
+
+def damage_in(path: Path, checksum: int) -> str | None:
+    """What is wrong with a segment's file. It is read and not mapped, so that a bad sector is an error, not a crash."""
+    found = 0
+    try:
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 20):
+                found = zlib.crc32(chunk, found)
+    except FileNotFoundError:
+        return "it is missing"
+    except OSError as error:
+        if error.errno != errno.EIO:
+            raise
+        return f"it cannot be read: {error.strerror}"
+    return None if found == checksum else "its checksum is wrong"
 
 
 def _extents(rows: Sequence[Sequence[Any]]) -> list[Extent]:

@@ -5,26 +5,37 @@ import os
 import sqlite3
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from earmark.errors import StoreError
-from earmark.records import FRAME_SECONDS, Entry, Progress, Step
+from earmark.records import FRAME_SECONDS, Entry, Progress, State, Step
 from earmark.store import postings_file
-from earmark.store.array_file import map_file
-from earmark.store.catalogue import SCHEMA, Catalogue, Stamp, format_version
-from earmark.store.segment import SegmentFile, write_segment
+from earmark.store.catalogue import Catalogue, Stamp
+from earmark.store.drives import Drives, Place
+from earmark.store.schema import FORMAT_VERSION, begin_upgrade, format_version
+from earmark.store.seals import keep_sealed, seal
+from earmark.store.segment import SEGMENT_NAMES, DamagedSegmentError, SegmentFile, write_segment
 from earmark.streams import STEPS_PER_FRAME, Run
 
+# Segments are deleted right after a commit, so that must outlast a power cut: EXTRA syncs the journal's removal too.
+_SETTINGS = """
+PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
+PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
+"""
+_SOUND = "name NOT IN (SELECT segment FROM damaged)"
 _FULL_SEGMENT_BYTES = 32 << 20
 
 Weights = dict[str, str]
 """For each stream, the fingerprint of the weights that made it."""
+Link = tuple[Path, Stamp, str]
+"""A file, and the recording that it holds."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +65,21 @@ def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Ite
         except Timeout:
             report(Progress(Step.WAITING))
             lock.acquire()
-        os.close(os.open(catalogue.path, os.O_CREAT | os.O_RDWR, 0o600))
+        # Never opened if it exists: closing it would release the locks that this process's readers hold on it.
+        with suppress(FileExistsError):
+            os.close(os.open(catalogue.path, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600))
     except OSError as error:
         lock.release()
         raise StoreError(f"{catalogue.folder}: cannot write the index: {error.strerror}; use --index DIR") from error
     try:
+        catalogue.verify()  # a writer deletes whatever the catalogue does not name
         with catalogue.connect() as database:
-            database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-            if not format_version(database):
-                database.executescript(SCHEMA)
+            database.executescript(_SETTINGS)
+            if format_version(database) < FORMAT_VERSION:
+                with database:
+                    begin_upgrade(database)
+                    seal(database)
+            keep_sealed(database)
             writer = Writer(catalogue, database)
             try:
                 yield writer
@@ -76,6 +93,12 @@ class Writer:
     def __init__(self, catalogue: Catalogue, database: sqlite3.Connection) -> None:
         self._catalogue = catalogue
         self._database = database
+
+    @cached_property
+    def drives(self) -> Drives:
+        file_of, rows = self._catalogue.file_of, self._database.execute("SELECT * FROM places")
+        stamps = {known.entry.file: known.stamp for known in self._catalogue.files()}
+        return Drives(self._catalogue.folder, stamps, {file_of(path): Place(*place) for path, *place in rows})
 
     def resume_frames(self) -> dict[str, int | None]:
         """For each recording, where indexing goes on, or None if it is finished."""
@@ -94,19 +117,52 @@ class Writer:
             database.execute("INSERT OR IGNORE INTO heads VALUES ('codes', ?)", [code_weights])
 
     def note(self, entries: Iterable[tuple[Entry, Stamp]]) -> None:
-        """Record files that have nothing indexed. What they held stays until `drop_orphans`."""
+        """Record files that are not indexed.
+
+        An unchanged one that is pending keeps its part. A changed one is no longer searched, but what it held is kept
+        until it is read as something else: it may be half copied, or unreadable for a moment.
+        """
         key = self._catalogue.key
         rows = [(key(entry.file), *stamp, entry.state, entry.problem) for entry, stamp in entries]
         with self._transaction() as database:
-            database.executemany("REPLACE INTO files VALUES (?, ?, ?, NULL, ?, ?)", rows)
+            database.executemany(
+                f"""INSERT INTO files VALUES (?1, ?2, ?3, NULL, ?4, ?5) ON CONFLICT DO UPDATE
+                SET size = ?2, modified_ns = ?3, state = ?4, problem = ?5,
+                    recording = CASE WHEN ?4 != '{State.SKIPPED}' THEN recording END
+                WHERE state IS NOT NULL OR (size, modified_ns, ?4) != (?2, ?3, '{State.PENDING}')""",
+                rows,
+            )
 
     def forget(self, files: Iterable[Path]) -> None:
-        with self._transaction() as database:
-            database.executemany("DELETE FROM files WHERE path = ?", [[self._catalogue.key(file)] for file in files])
+        self.relink([], files)
 
-    def publish(self, parts: Sequence[Part], files: Sequence[tuple[Path, Stamp, str]], weights: Weights) -> None:
-        """Add `parts`, and say which recording each of `files` holds. A file that has moved loses its old name."""
-        key = self._catalogue.key
+    def relink(self, files: Sequence[Link], old_names: Iterable[Path]) -> None:
+        """In one step, so that a recording that has moved is at no moment lost or doubled."""
+        places = [self.drives.place_of(file) for file, _, _ in files]
+        with self._transaction() as database:
+            database.executemany("DELETE FROM files WHERE path = ?", [[self._catalogue.key(old)] for old in old_names])
+            self._link(files, places)
+
+    def mark(self, damaged: Collection[str] = (), sound: Collection[str] = ()) -> None:
+        """A damaged segment is kept, and may be restored, until each of its recordings is rebuilt or removed."""
+        with self._transaction() as database:
+            database.executemany("DELETE FROM damaged WHERE segment = ?", [[name] for name in sound])
+            database.executemany(
+                "INSERT OR IGNORE INTO damaged SELECT name FROM segments WHERE name = ?", [[name] for name in damaged]
+            )
+
+    def restart(self, recordings: Iterable[str]) -> None:
+        """They will be indexed again from their beginnings."""
+        rows = [[recording] for recording in recordings]
+        with self._transaction() as database:
+            database.executemany("DELETE FROM parts WHERE recording = ?", rows)
+            database.executemany(
+                "UPDATE recordings SET seconds = 0, resume_frame = 0, problem = NULL WHERE fingerprint = ?", rows
+            )
+
+    def publish(self, parts: Sequence[Part], files: Sequence[Link], weights: Weights) -> None:
+        """Add `parts`, and say which recording each of `files` holds."""
+        places = [self.drives.place_of(file) for file, _, _ in files]
         with self._transaction() as database:
             for part in parts:
                 database.execute(
@@ -117,23 +173,20 @@ class Writer:
                 if part.resume_frame is None:
                     database.execute("DELETE FROM parts WHERE recording = ?", [part.recording])
             self._add_segment([(part.recording, run) for part in parts for run in part.runs], weights)
-            for file, stamp, recording in files:
-                for (old,) in database.execute("SELECT path FROM files WHERE recording = ?", [recording]).fetchall():
-                    if not os.path.lexists(self._catalogue.folder.parent / os.fsdecode(old)):
-                        database.execute("DELETE FROM files WHERE path = ?", [old])
-                database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, NULL, NULL)", (key(file), *stamp, recording))
+            self._link(files, places)
 
     def drop_orphans(self) -> None:
         """Erase the recordings that no file holds any more, from the segments too."""
         self._database.execute(
             "DELETE FROM recordings WHERE NOT EXISTS (SELECT 1 FROM files WHERE recording = fingerprint)"
         )
-        for (name,) in self._database.execute("SELECT name FROM segments WHERE stale").fetchall():
+        query = f"SELECT name FROM segments WHERE stale AND ({_SOUND} OR name NOT IN (SELECT segment FROM parts))"
+        for (name,) in self._database.execute(query).fetchall():
             self._rewrite([name], self._weights_of(name))
 
     def merge(self, weights: Weights) -> None:
         """Merge the smallest segments once they rival the next in size, so rewriting grows only logarithmically."""
-        query = "SELECT name, size FROM segments WHERE size < ? ORDER BY size"
+        query = f"SELECT name, size FROM segments WHERE size < ? AND {_SOUND} ORDER BY size"
         small = self._database.execute(query, [_FULL_SEGMENT_BYTES]).fetchall()
         rows = [(name, size) for name, size in small if self._weights_of(name) == weights]
         total = count = 0
@@ -149,17 +202,27 @@ class Writer:
         named = {name for (name,) in self._database.execute("SELECT name FROM segments")}
         named |= {postings_file.path_of(Path(name)).name for name in named}
         # Segments go first: a reader that saves postings then sees for itself that theirs has gone.
-        for suffix in ("segment", "postings-*"):
-            for path in self._catalogue.folder.glob(f"{'[0-9a-f]' * 32}.{suffix}"):
+        for pattern in (SEGMENT_NAMES, SEGMENT_NAMES.replace("segment", "postings-*")):
+            for path in self._catalogue.folder.glob(pattern):
                 if path.name not in named:
                     with suppress(OSError):  # Windows refuses while a reader has it mapped; a later sweep gets it
                         path.unlink()
+
+    def _link(self, files: Sequence[Link], places: Sequence[Place | None]) -> None:
+        for (file, stamp, recording), place in zip(files, places, strict=True):
+            key = self._catalogue.key(file)
+            self._database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, NULL, NULL)", (key, *stamp, recording))
+            if place:
+                self._database.execute("REPLACE INTO places VALUES (?, ?, ?)", (key, *place))
 
     def _weights_of(self, segment: str) -> Weights:
         return dict(self._database.execute("SELECT name, weights FROM streams WHERE segment = ?", [segment]))
 
     def _rewrite(self, names: list[str], weights: Weights) -> None:
-        runs = [run for name in names for run in self._load("segment", name)]
+        try:
+            runs = [run for name in names for run in self._load("segment", name)]
+        except DamagedSegmentError:  # now marked, and left where it is
+            return
         with self._transaction() as database:
             database.executemany("DELETE FROM segments WHERE name = ?", [[name] for name in names])
             self._add_segment(runs, weights)
@@ -170,7 +233,13 @@ class Writer:
         query = f"SELECT recording, name, checksum FROM parts JOIN segments ON name = segment WHERE {column} = ?"
         for recording, name, checksum in self._database.execute(query, [value]):
             held[self._catalogue.folder / name, checksum].add(recording)
-        segments = [SegmentFile(path, its, map_file(path)).read().only(held[path, its]) for path, its in held]
+        segments = []
+        for (path, checksum), recordings in held.items():
+            try:
+                segments.append(SegmentFile.open(path, checksum).read().only(recordings))
+            except DamagedSegmentError:
+                self.mark(damaged=[path.name])
+                raise
         return [(extent.recording, segment.run(extent)) for segment in segments for extent in segment.extents]
 
     def _add_segment(self, runs: Sequence[tuple[str, Run]], weights: Weights) -> None:
@@ -186,6 +255,6 @@ class Writer:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self._database.execute("BEGIN IMMEDIATE")
         with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
             yield self._database
