@@ -3,12 +3,15 @@
 import math
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from earmark.errors import QueryError
 
 LONGEST_SECONDS = 60
+MOST_CLIPS = 5000
 _TIME = r"(?:\d{1,4}:){0,2}\d{1,7}(?:\.\d+)?"
 _SPAN = re.compile(rf"(.+)@({_TIME})-({_TIME})", re.DOTALL)
 
@@ -25,9 +28,20 @@ class Clip:
         return QueryError(f"{self.name}: too long, over {LONGEST_SECONDS} s of speech; give a span, as FILE@1:02-1:04")
 
 
+def parse_clips(texts: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Clip]:
+    names = [texts] if isinstance(texts, str | os.PathLike) else list(islice(texts, MOST_CLIPS + 1))
+    if not names:
+        raise QueryError("no example was given; name a recording, or a span such as talk.mp4@1:02.5-1:04")
+    if len(names) > MOST_CLIPS:
+        raise QueryError(f"one search may have {MOST_CLIPS:,} examples; split them into several")
+    return list(map(parse_clip, names))
+
+
 def parse_clip(text: str | os.PathLike[str]) -> Clip:
     """A file whose own name ends like a span is taken whole."""
     name = os.fspath(text)
+    if "\0" in name:
+        raise QueryError(f"{name!r}: no file's name has a null character; check it")
     if os.path.exists(name):
         return Clip(name, Path(name))
     if span := _SPAN.fullmatch(name):

@@ -1,13 +1,20 @@
 """The options of a typed search, as the library takes them, checked and sorted by the part that uses them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from earmark.errors import QueryError
 from earmark.query.reading import Reading, ReadingOptions, Request
 from earmark.query.selection import FilterOptions
 from earmark.records import Order
+
+MOST_TERMS = 50_000
+_MOST_COMPANIONS = 100
+
+Terms = Iterable[str] | Mapping[str, Iterable[str]]
+"""A mapping gives each term's aliases."""
 
 
 class FindOptions(ReadingOptions, FilterOptions, total=False):
@@ -33,7 +40,10 @@ def read_options(options: FindOptions) -> tuple[Reading, Narrowing]:
     if unknown := options.keys() - FindOptions.__optional_keys__:
         raise TypeError(f"no such option: {', '.join(sorted(unknown))}")
     reading = Reading(**{name: value for name, value in options.items() if name in ReadingOptions.__optional_keys__})  # type: ignore[arg-type]
-    near, without = (list(map(reading.read, listed(terms))) for terms in (options.get("near"), options.get("without")))
+    companions = listed(options.get("near")), listed(options.get("without"))
+    if sum(map(len, companions)) > _MOST_COMPANIONS:
+        raise QueryError(f"--near and --not may have {_MOST_COMPANIONS} terms between them; give fewer")
+    near, without = (list(map(reading.read, terms)) for terms in companions)
     within, order, limit = options.get("within"), options.get("sort", Order.FILE), options.get("limit")
     check_score(options.get("min_score"))
     if within is not None and not (near or without):
@@ -45,6 +55,18 @@ def read_options(options: FindOptions) -> tuple[Reading, Narrowing]:
     if limit is not None and limit < 1:
         raise QueryError(f"a limit is 1 or more, not {limit}")
     return reading, Narrowing(options.get("min_score"), near, without, within, order == Order.SCORE, limit)
+
+
+def read_batch(reading: Reading, terms: Terms) -> list[Request]:
+    """They are counted before any is read, so that too many are refused at once."""
+    names = [terms] if isinstance(terms, str) else list(islice(terms, MOST_TERMS + 1))
+    check_batch(len(names))
+    return [reading.read(name, listed(terms[name]) if isinstance(terms, Mapping) else ()) for name in names]
+
+
+def check_batch(terms: int, subject: str = "one search") -> None:
+    if terms > MOST_TERMS:
+        raise QueryError(f"{subject} may have {MOST_TERMS:,} terms; split them into several")
 
 
 def check_score(min_score: float | None) -> None:

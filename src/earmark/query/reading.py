@@ -98,6 +98,10 @@ class Reading:
             entries.setdefault(_key(words_of(name)), []).extend([said] if isinstance(said, str) else said)
         return entries
 
+    @cached_property
+    def _longest_entry(self) -> int:
+        return max(map(len, self._entries), default=0)
+
     def entry_phones(self, said: str) -> list[Phones]:
         """The ways to read one pronunciation from a lexicon."""
         check_typed(said)
@@ -113,7 +117,7 @@ class Reading:
     def _listed(self, words: list[str], *, changed: bool) -> Iterator[str]:
         """The IPA of each way to say `words` that takes something from the lexicon. Longer entries win."""
         for start in range(len(words)):
-            for end in range(len(words), start, -1):
+            for end in range(min(len(words), start + self._longest_entry), start, -1):
                 entries = self._entries.get(_key(words[start:end]), [])
                 for phones in (phones for said in entries for phones in self.entry_phones(said)):
                     head = f"{self._ipa(words[:start])} {to_ipa(phones)}"

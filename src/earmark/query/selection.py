@@ -12,6 +12,9 @@ from typing import TypedDict
 
 from earmark.errors import QueryError
 
+# The time to match a path grows as its length to the power of the wildcards.
+_MOST_WILDCARDS = 6
+
 
 class FilterOptions(TypedDict, total=False):
     glob: str | Sequence[str] | None
@@ -58,6 +61,8 @@ def within(roots: Sequence[Path]) -> Callable[[Path], bool]:
 
 def _anchored(pattern: str) -> str:
     """A pattern matches the end of a path, unless it begins at the root or at the current folder."""
+    if len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+        raise QueryError(f"{pattern[:60]!r}: a glob may have {_MOST_WILDCARDS} wildcards; give --glob several times")
     bare = pattern.removeprefix("!")
     if bare.endswith("/"):
         bare += "**"
