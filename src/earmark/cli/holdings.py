@@ -1,5 +1,6 @@
 """The commands about what the index holds: `index` and `status`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,43 +9,103 @@ from typer import Argument, Option
 
 import earmark
 from earmark.cli import notices, output
-from earmark.cli.options import Index, Json, Model, Paths
+from earmark.cli.options import Index, Json, Lexicon, MinScore, Model, Paths
 from earmark.cli.progress import ProgressDisplay
-from earmark.errors import EarmarkError
+from earmark.errors import EarmarkError, ReadOnlyError
 from earmark.records import State
 
 if TYPE_CHECKING:
     from earmark.archive import Archive
 
 
-def index_command(
+def index_command(  # noqa: PLR0913 - one parameter for each option
     paths: Paths,
+    watch: Annotated[bool, Option("--watch", help="Go on, and index files as they arrive.")] = False,
+    terms: Annotated[
+        list[str] | None, Option("-e", "--term", metavar="TERM", help="With --watch: print its hits in new recordings.")
+    ] = None,
+    term_files: Annotated[
+        list[Path] | None, Option("-f", "--file", metavar="FILE", help="With --watch: such terms, one a line.")
+    ] = None,
+    min_score: MinScore = None,
+    lexicon: Lexicon = None,
+    settle: Annotated[
+        float | None, Option(metavar="SECONDS", help="With --watch: how long a file must stay unchanged. Default: 5.")
+    ] = None,
+    prune: Annotated[bool, Option("--prune", help="Remove the files that were deleted, and their speech.")] = False,
+    force: Annotated[bool, Option("--force", help="With --prune: even if their drive may be only absent.")] = False,
     workers: Annotated[
         int | None, Option(min=1, max=1024, metavar="N", help="Threads. Default: one for each core.")
     ] = None,
+    json: Json = False,
     index: Index = None,
     model: Model = None,
 ) -> None:
     """Add recordings to the index, or refresh them."""
+    for mistaken, advice in (
+        ((terms or term_files or settle is not None) and not watch, "-e, -f and --settle are for --watch; add that"),
+        (min_score is not None and not (terms or term_files), "--min-score is for alerts; add --watch and -e or -f"),
+        (force and not prune, "--force is for --prune; add that"),
+        (prune and watch, "a watcher never removes anything; run --prune by itself"),
+        (json and not (watch or prune), "--json is for --watch and --prune; `earmark status --json` lists the files"),
+    ):
+        if mistaken:
+            raise EarmarkError(advice)
     archive = earmark.Archive(index, model=model)
-    if not refresh(archive, paths, workers):
-        notices.say(
-            f"Nothing new to index in {output.shown(archive.index)}: it has {notices.holdings(archive.status(*paths))}."
-        )
-    raise typer.Exit(2 if archive.status(*paths).count(State.FAILED) else 0)
+    if watch:
+        from earmark.cli.upkeep import read_alerts, show_arrivals  # noqa: PLC0415 - other commands do without it
+
+        wanted, names = read_alerts(terms or [], term_files or [], lexicon)
+        with ProgressDisplay(archive.index) as display:
+            arrivals = archive.watch(
+                *paths,
+                terms=wanted,
+                settle=settle,
+                workers=workers,
+                progress=display.show,
+                min_score=min_score,
+                lexicon=names,
+            )
+            notices.say(f"Watching {', '.join(map(str, paths))}; Ctrl-C stops.")
+            show_arrivals(arrivals, display, archive.index, as_json=json)
+        return
+    if prune:
+        from earmark.cli.upkeep import show_pruning  # noqa: PLC0415
+
+        with ProgressDisplay(archive.index) as display:
+            changed = archive.add(*paths, workers=workers, progress=display.show)
+        notices.report_indexing(replace(changed, away=()), archive.index)
+        with ProgressDisplay(archive.index) as display:
+            pruning = archive.prune(*paths, force=force, progress=display.show)
+        show_pruning(pruning, as_json=json)
+        raise typer.Exit(2 if changed.count(State.FAILED) else 0)
+    worked = refresh(archive, paths, workers, must_write=True)
+    held = archive.status(*paths)
+    if not worked:
+        notices.say(f"Nothing new to index in {output.shown(archive.index)}: it has {notices.holdings(held)}.")
+    raise typer.Exit(2 if held.count(State.FAILED) else 0)
 
 
 def status(
     paths: Annotated[list[Path] | None, Argument(metavar="[PATH...]", help="Only these files and folders.")] = None,
     everything: Annotated[bool, Option("--all", help="List every file, the indexed and the skipped too.")] = False,
+    check: Annotated[bool, Option("--check", help="Verify every file of the index, and name what is damaged.")] = False,
     json: Json = False,
     index: Index = None,
 ) -> None:
     """Show what the index holds, and which files failed or are pending."""
+    if check and (paths or everything):
+        raise EarmarkError("--check verifies the whole index; leave out the paths and --all")
     archive = earmark.Archive(index)
     held = archive.status(*paths or [])
     if not held.entries:
         raise EarmarkError(f"{output.shown(archive.index)}: nothing is indexed there; start with `earmark index PATH`")
+    if check:
+        from earmark.cli.upkeep import show_damage  # noqa: PLC0415 - other commands do without it
+
+        with ProgressDisplay(archive.index) as display:
+            damages = archive.check(progress=display.show)
+        raise typer.Exit(show_damage(damages, as_json=json))
     if json:
         output.print_json(held.entries)
     else:
@@ -52,10 +113,16 @@ def status(
         output.print_entries(held.entries, everything=everything)
 
 
-def refresh(archive: Archive, paths: list[Path], workers: int | None = None) -> bool:
-    """Whether there was anything to do."""
-    with ProgressDisplay(archive.index) as display:
-        changed = archive.add(*paths, workers=workers, progress=display.show)
+def refresh(archive: Archive, paths: list[Path], workers: int | None = None, *, must_write: bool = False) -> bool:
+    """Whether there was anything to do. A read-only index that has some of the paths is searched as it is."""
+    try:
+        with ProgressDisplay(archive.index) as display:
+            changed = archive.add(*paths, workers=workers, progress=display.show)
+    except ReadOnlyError as error:
+        if must_write or not archive.status(*paths).seconds:
+            raise
+        notices.say(f"earmark: warning: {error}")
+        return False
     if notices.report_indexing(changed, archive.index):
         return True
     entries = archive.status(*paths).entries

@@ -1,5 +1,7 @@
 """Everything that is not a result, on standard error: what was done, and what an empty answer means."""
 
+import os
+import shlex
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from earmark.cli.output import printable, shown
-from earmark.records import Hit, State, Status
+from earmark.records import Hit, State, Status, Update
 
 if TYPE_CHECKING:
     from earmark.archive import Search
@@ -38,17 +40,35 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-def report_indexing(changed: Status, index: Path) -> bool:
+def report_indexing(changed: Update, index: Path) -> bool:
     """Whether any recording was looked at. Files that are not recordings pass quietly."""
-    recordings = [entry for entry in changed.entries if entry.state is not State.SKIPPED]
-    for entry in recordings:
+    read = [one for one in changed.entries if one.state is not State.SKIPPED and one.file not in changed.recognised]
+    for entry in read:
         if entry.state is State.FAILED:
             say(f"earmark: {shown(entry.file)}: {entry.problem}")
         elif entry.problem:
             say(f"earmark: warning: {shown(entry.file)}: {entry.problem}; indexed {duration(entry.seconds)} of it")
-    if changed.seconds:
-        say(f"Indexed into {shown(index)}: {holdings(changed)}.")
-    return bool(recordings)
+    if changed.recognised:
+        say(f"Relinked {plural(len(changed.recognised), 'file')} that {shown(index)} has heard already.")
+    report_away(changed.away)
+    if (indexed := Status(tuple(read))).seconds:
+        say(f"Indexed into {shown(index)}: {holdings(indexed)}.")
+    return bool(read or changed.recognised)
+
+
+def report_away(files: Sequence[Path]) -> None:
+    """A line for each missing folder, however many files it had."""
+    folders = {file.parent: _highest_missing(file) for file in {file.parent: file for file in files}.values()}
+    for folder, count in Counter(folders[file.parent] for file in files).items():
+        say(
+            f"Kept {plural(count, 'missing file')} in {shown(folder)}, whose drive may be only absent; "
+            f"if not, run `earmark index --prune --force {shlex.quote(shown(folder))}`."
+        )
+
+
+def _highest_missing(file: Path) -> Path:
+    """Of a file's folders, or else its own."""
+    return next((folder for folder in reversed(file.parents) if not os.path.exists(folder)), file.parent)
 
 
 @dataclass

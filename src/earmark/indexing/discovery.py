@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,9 @@ from earmark.store.catalogue import Stamp
 _HASH_WHOLE_BYTES = 256 << 20
 _SAMPLES = 64
 _SAMPLE_BYTES = 1 << 16
+
+Sight = tuple[int, int] | str
+"""A file's stamp, or why it has none."""
 
 
 class Found(NamedTuple):
@@ -27,27 +30,38 @@ def absolute(path: Path) -> Path:
 
 
 def discover(roots: Sequence[Path], index: Path) -> list[Found]:
-    """Hidden files and folders are left out unless they are named. Links are followed, to each folder once."""
-    visited = {index}
+    return [found(name, sight) for name, sight in scan(roots, index).items()]
 
-    def walk(path: Path) -> Iterator[Found]:
+
+def found(name: str, sight: Sight) -> Found:
+    return Found(Path(name), Stamp(0, 0), sight) if isinstance(sight, str) else Found(Path(name), Stamp(*sight))
+
+
+def scan(roots: Sequence[Path], index: Path) -> dict[str, Sight]:
+    """Hidden files and folders are left out unless they are named. Links are followed, to each folder once.
+
+    It makes no `Path`, which would cost more than asking the system about the file.
+    """
+    visited, named = {os.fspath(index)}, set(map(os.fspath, roots))
+    sights: dict[str, Sight] = {}
+    waiting = list(map(os.fspath, reversed(roots)))
+    while waiting:
+        name = waiting.pop()
         try:
-            status = path.stat()
+            status = os.stat(name)
             if stat.S_ISREG(status.st_mode):
-                yield Found(path, Stamp(status.st_size, status.st_mtime_ns))
+                sights[name] = status.st_size, status.st_mtime_ns
             elif not stat.S_ISDIR(status.st_mode):
-                if path in roots:
-                    yield Found(path, Stamp(0, 0), "not a regular file; save it to one first")
-            elif (real := path.resolve()) not in visited:
+                if name in named:
+                    sights[name] = "not a regular file; save it to one first"
+            elif (real := os.path.realpath(name)) not in visited:
                 visited.add(real)
                 # Links come last, so that a folder which is also linked to is known by its own name.
-                for entry in sorted(os.scandir(path), key=lambda entry: (entry.is_symlink(), entry.name)):
-                    if not entry.name.startswith("."):
-                        yield from walk(path / entry.name)
+                entries = [(entry.is_symlink(), entry.path) for entry in os.scandir(name) if entry.name[0] != "."]
+                waiting += [path for _, path in sorted(entries, reverse=True)]
         except OSError as error:
-            yield Found(path, Stamp(0, 0), f"cannot be read: {error.strerror}")
-
-    return list({found.file: found for root in roots for found in walk(root)}.values())
+            sights[name] = f"cannot be read: {error.strerror}"
+    return sights
 
 
 def fingerprint(path: Path, stamp: Stamp) -> str:
@@ -68,3 +82,8 @@ def fingerprint(path: Path, stamp: Stamp) -> str:
     except OSError as error:
         raise MediaError(f"cannot be read: {error.strerror}") from error
     return f"{stamp.size}-{digest.hexdigest()[:24]}"
+
+
+def size_in(recording: str) -> str:
+    """The part of a fingerprint that is known without reading the file."""
+    return recording.partition("-")[0]
