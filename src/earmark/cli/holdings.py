@@ -97,15 +97,16 @@ def status(
     if check and (paths or everything):
         raise EarmarkError("--check verifies the whole index; leave out the paths and --all")
     archive = earmark.Archive(index)
-    held = archive.status(*paths or [])
-    if not held.entries:
-        raise EarmarkError(f"{output.shown(archive.index)}: nothing is indexed there; start with `earmark index PATH`")
     if check:
         from earmark.cli.upkeep import show_damage  # noqa: PLC0415 - other commands do without it
 
         with ProgressDisplay(archive.index) as display:
             damages = archive.check(progress=display.show)
-        raise typer.Exit(show_damage(damages, as_json=json))
+        if damages or archive.status().entries:
+            raise typer.Exit(show_damage(damages, as_json=json))
+    held = archive.status(*paths or [])
+    if not held.entries:
+        raise EarmarkError(f"{output.shown(archive.index)}: nothing is indexed there; start with `earmark index PATH`")
     if json:
         output.print_json(held.entries)
     else:

@@ -1,25 +1,26 @@
 """Verifies every file of an index, and marks what is damaged so that the next run of indexing rebuilds it."""
 
+import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
 
+from earmark.errors import StoreError
 from earmark.matching.pages import page_sums
 from earmark.records import Damage, Progress, Step
-from earmark.store import postings_file
-from earmark.store.catalogue import Catalogue, Listing
+from earmark.store import postings_file, spare
+from earmark.store.catalogue import Catalogue, DamagedCatalogueError, Listing
 from earmark.store.segment import DamagedSegmentError, SegmentFile, damage_in
-from earmark.store.writer import open_writer
+from earmark.store.writer import locked, open_writer
 
 
 def check(catalogue: Catalogue, report: Callable[[Progress], None]) -> list[Damage]:
-    """A damaged catalogue is raised. Nothing is written, and no writer is waited for, unless something has changed."""
-    catalogue.verify()
+    """Nothing is written, and no writer is waited for, unless there is something to mend or to mark."""
     problems: dict[str, str | None] = {}
-    postings: list[Damage] = []
     try:
+        others = list(_check_catalogue(catalogue, report))
         # A writer may merge segments meanwhile. Those that it deletes then do not count, and those that it adds do.
         while unread := (listing := catalogue.listing()).checksums.keys() - problems.keys():
             for name in sorted(unread):
@@ -27,17 +28,45 @@ def check(catalogue: Catalogue, report: Callable[[Progress], None]) -> list[Dama
                 path, checksum = catalogue.folder / name, listing.checksums[name]
                 problems[name] = damage_in(path, checksum)
                 if not problems[name]:
-                    postings += _check_postings(path, checksum)
+                    others += _check_postings(path, checksum)
     except OSError as error:
         raise catalogue.unusable(error) from error
+    except sqlite3.Error as error:
+        raise StoreError(f"{catalogue.folder}: cannot restore the catalogue: {error}") from error
     damaged = {name: problem for name, problem in problems.items() if problem and name in listing.checksums}
     if damaged.keys() != listing.damaged.keys() and not catalogue.is_read_only:
         with open_writer(catalogue, report) as writer:
             writer.mark(damaged, sound=listing.damaged.keys() - damaged.keys())
     return [
         *(Damage(catalogue.folder / name, its, _files_in(listing, name), False) for name, its in damaged.items()),
-        *postings,
+        *others,
     ]
+
+
+def _check_catalogue(catalogue: Catalogue, report: Callable[[Progress], None]) -> Iterator[Damage]:
+    """Either it or its spare mends the other."""
+    copy = spare.path_of(catalogue.path)
+    if cause := _damage_in_catalogue(catalogue):
+        if catalogue.is_read_only:
+            raise DamagedCatalogueError(catalogue.folder, cause, "check the index where it can be written to")
+        with locked(catalogue, report):
+            # Another check may have restored it meanwhile, and a writer gone on from there.
+            if _damage_in_catalogue(catalogue) and not spare.restore(catalogue.path):
+                advice = "it has no sound spare, so restore a backup, or delete this folder and index again"
+                raise DamagedCatalogueError(catalogue.folder, cause, advice)
+        yield Damage(catalogue.path, f"{cause}; its spare was put in its place", (), True)
+    elif copy.exists() and not spare.is_sound(copy):
+        with nullcontext() if catalogue.is_read_only else locked(catalogue, report):
+            mended = not catalogue.is_read_only and spare.keep(catalogue.path)
+        yield Damage(copy, "it fails its checks", (), mended)
+
+
+def _damage_in_catalogue(catalogue: Catalogue) -> str | None:
+    try:
+        catalogue.verify()
+    except DamagedCatalogueError as error:
+        return error.cause
+    return None
 
 
 def _files_in(listing: Listing, segment: str) -> tuple[Path, ...]:

@@ -12,6 +12,7 @@ from earmark.query.selection import within
 from earmark.records import State, Update
 from earmark.store.catalogue import Catalogue, KnownFile
 from earmark.store.segment import DamagedSegmentError
+from earmark.store.union import Union
 
 
 class Work(NamedTuple):
@@ -65,7 +66,7 @@ def carry_out(catalogue: Catalogue, plan: Callable[[], Work], options: IndexOpti
     return Update(entries, frozenset(recognised), tuple(sorted(away)))
 
 
-def current_files(catalogue: Catalogue, files: Sequence[Path]) -> set[Path]:
+def current_files(catalogue: Catalogue | Union, files: Sequence[Path]) -> set[Path]:
     """Those that are wholly indexed, and are either unchanged or offline."""
     stamps = {known.entry.file: known.stamp for known in catalogue.files() if known.entry.state is State.INDEXED}
     now = discover([file for file in files if file in stamps], catalogue.folder)

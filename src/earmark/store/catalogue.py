@@ -18,14 +18,15 @@ from earmark.store.schema import FORMAT_VERSION, begin_upgrade, format_version
 from earmark.store.seals import BrokenSealError, seal, sealed_rows, verify
 from earmark.store.segment import SEGMENT_NAMES, DamagedSegmentError, Segment, SegmentFile
 
+# The last is for a table or a column that the schema has lost.
+_SIGNS_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _TO_REBUILD = "its part of the index is damaged; index it again"
 
 
 class DamagedCatalogueError(StoreError):
-    def __init__(self, folder: Path, cause: object) -> None:
-        super().__init__(
-            f"{folder}: the catalogue is damaged ({cause}); restore the index, or delete this folder and index again"
-        )
+    def __init__(self, folder: Path, cause: str, advice: str = "run `earmark status --check`") -> None:
+        super().__init__(f"{folder}: the catalogue is damaged ({cause}); {advice}")
+        self.cause = cause
 
 
 class Stamp(NamedTuple):
@@ -104,8 +105,9 @@ class Catalogue:
                     )
                 yield database
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if isinstance(error, BrokenSealError) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            # One with no code is a broken seal, or text that is not UTF-8.
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+            if code & 0xFF in _SIGNS_OF_DAMAGE or code == sqlite3.SQLITE_IOERR_SHORT_READ:
                 raise DamagedCatalogueError(self.folder, ascii(str(error))[1:-1][:80]) from error
             raise StoreError(f"{self.folder}: cannot use the index: {error}") from error
         except OSError as error:

@@ -47,18 +47,29 @@ def seal(database: sqlite3.Connection) -> None:
     database.executemany("REPLACE INTO seals VALUES (?, ?)", totals)
 
 
-def keep_sealed(database: sqlite3.Connection) -> None:
-    """From now on, each change through this connection updates the seals in its own transaction."""
-    database.create_function("row_crc", -1, lambda *row: _total([row]), deterministic=True)
+def log_changes(database: sqlite3.Connection) -> None:
+    """From now on this connection notes, in memory, each row that it adds or removes.
+
+    The triggers call no Python function: SQLite would turn a Ctrl-C inside one into an error of its own.
+    """
     database.execute("PRAGMA recursive_triggers = ON")  # or a row that REPLACE deletes would fire none
     for table in _TABLES:
         columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({table})")]
-        new, old = (f"row_crc({', '.join(f'{row}.{column}' for column in columns)})" for row in ("new", "old"))
-        for event, change in (("INSERT", f"+ {new}"), ("DELETE", f"- {old}"), ("UPDATE", f"+ {new} - {old}")):
-            database.execute(
-                f"CREATE TEMP TRIGGER seal_{table}_{event} AFTER {event} ON main.{table} "
-                f"BEGIN UPDATE seals SET total = total {change} WHERE name = '{table}'; END"
-            )
+        database.execute(f"CREATE TEMP TABLE log_{table} (sign, {', '.join(columns)})")
+        new, old = (
+            f"INSERT INTO log_{table} VALUES ({sign}, {', '.join(f'{row}.{column}' for column in columns)});"
+            for sign, row in ((1, "new"), (-1, "old"))
+        )
+        for event, body in (("INSERT", new), ("DELETE", old), ("UPDATE", old + new)):
+            database.execute(f"CREATE TEMP TRIGGER on_{table}_{event} AFTER {event} ON main.{table} BEGIN {body} END")
+
+
+def seal_changes(database: sqlite3.Connection) -> None:
+    """The last step of every transaction that writes."""
+    for table in _TABLES:
+        if rows := database.execute(f"DELETE FROM log_{table} RETURNING *").fetchall():
+            change = sum(row[0] * _total([row[1:]]) for row in rows)
+            database.execute("UPDATE seals SET total = total + ? WHERE name = ?", (change, table))
 
 
 def _total(rows: Iterable[Row]) -> int:

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -16,11 +17,11 @@ from filelock import FileLock, Timeout
 
 from earmark.errors import StoreError
 from earmark.records import FRAME_SECONDS, Entry, Progress, State, Step
-from earmark.store import postings_file
+from earmark.store import postings_file, spare
 from earmark.store.catalogue import Catalogue, Stamp
 from earmark.store.drives import Drives, Place
 from earmark.store.schema import FORMAT_VERSION, begin_upgrade, format_version
-from earmark.store.seals import keep_sealed, seal
+from earmark.store.seals import log_changes, seal, seal_changes
 from earmark.store.segment import SEGMENT_NAMES, DamagedSegmentError, SegmentFile, write_segment
 from earmark.streams import STEPS_PER_FRAME, Run
 
@@ -31,6 +32,7 @@ PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
 """
 _SOUND = "name NOT IN (SELECT segment FROM damaged)"
 _FULL_SEGMENT_BYTES = 32 << 20
+_SPARE_EVERY_SECONDS = 600
 
 Weights = dict[str, str]
 """For each stream, the fingerprint of the weights that made it."""
@@ -53,7 +55,7 @@ class Part:
 
 
 @contextmanager
-def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Iterator[Writer]:
+def locked(catalogue: Catalogue, report: Callable[[Progress], None]) -> Iterator[None]:
     """There is one writer at a time; a second waits here."""
     lock = FileLock(catalogue.folder / "writer.lock")
     try:
@@ -72,6 +74,14 @@ def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Ite
         lock.release()
         raise StoreError(f"{catalogue.folder}: cannot write the index: {error.strerror}; use --index DIR") from error
     try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Iterator[Writer]:
+    with locked(catalogue, report):
         catalogue.verify()  # a writer deletes whatever the catalogue does not name
         with catalogue.connect() as database:
             database.executescript(_SETTINGS)
@@ -79,20 +89,20 @@ def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Ite
                 with database:
                     begin_upgrade(database)
                     seal(database)
-            keep_sealed(database)
+            log_changes(database)
             writer = Writer(catalogue, database)
             try:
                 yield writer
             finally:
                 writer.sweep()
-    finally:
-        lock.release()
+                spare.keep(catalogue.path)
 
 
 class Writer:
     def __init__(self, catalogue: Catalogue, database: sqlite3.Connection) -> None:
         self._catalogue = catalogue
         self._database = database
+        self._spared = time.monotonic()
 
     @cached_property
     def drives(self) -> Drives:
@@ -174,12 +184,16 @@ class Writer:
                     database.execute("DELETE FROM parts WHERE recording = ?", [part.recording])
             self._add_segment([(part.recording, run) for part in parts for run in part.runs], weights)
             self._link(files, places)
+        if time.monotonic() - self._spared > _SPARE_EVERY_SECONDS:
+            spare.keep(self._catalogue.path)
+            self._spared = time.monotonic()
 
     def drop_orphans(self) -> None:
         """Erase the recordings that no file holds any more, from the segments too."""
-        self._database.execute(
-            "DELETE FROM recordings WHERE NOT EXISTS (SELECT 1 FROM files WHERE recording = fingerprint)"
-        )
+        with self._transaction() as database:
+            database.execute(
+                "DELETE FROM recordings WHERE NOT EXISTS (SELECT 1 FROM files WHERE recording = fingerprint)"
+            )
         query = f"SELECT name FROM segments WHERE stale AND ({_SOUND} OR name NOT IN (SELECT segment FROM parts))"
         for (name,) in self._database.execute(query).fetchall():
             self._rewrite([name], self._weights_of(name))
@@ -258,3 +272,4 @@ class Writer:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield self._database
+            seal_changes(self._database)
