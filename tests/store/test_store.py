@@ -1,4 +1,3 @@
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -12,14 +11,13 @@ from earmark.records import Source
 from earmark.store.catalogue import Catalogue, Stamp
 from earmark.store.writer import Part, open_writer
 from earmark.streams import STEPS_PER_FRAME, Run, Streams
+from tests.released import put, released_index
 from tests.sounds import EXAMPLES
-from training.corpus import ROOT
 
 
 @pytest.fixture
 def released(tmp_path):
-    """An index of the sample recordings in format 1. The recordings themselves are absent."""
-    return shutil.copytree(ROOT / "tests" / "data" / "index-format-1", tmp_path / ".earmark")
+    return released_index(tmp_path)
 
 
 def contents(run):
@@ -50,8 +48,15 @@ def test_many_small_segments_merge_into_a_few_and_lose_nothing(tmp_path):
     assert len(segments) == len(list(catalogue.folder.glob("*.segment"))) <= 6
 
 
-def test_an_index_of_format_1_opens_whole(released):
-    archive = earmark.Archive(released)
+@pytest.mark.parametrize(("version", "written_to"), [(1, False), (1, True), (2, False)])
+def test_an_index_of_each_format_opens_whole(tmp_path, version, written_to):
+    archive = earmark.Archive(released_index(tmp_path, version))
+    if written_to:
+        archive.add(put("lecture", tmp_path / "lecture.opus"), put("voicemail", tmp_path / "voicemail.opus"))
+        archive.prune(tmp_path)
+    assert archive.check() == []
+    with closing(sqlite3.connect(archive.index / "catalogue.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2 if written_to else version,)
     assert [entry.file.name for entry in archive.status().entries] == ["lecture.opus", "voicemail.opus"]
     assert [hit.file.name for term in ("Cambridge", "roaming") for hit in archive.find(term)] == [
         "lecture.opus",

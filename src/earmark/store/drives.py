@@ -13,13 +13,22 @@ from typing import NamedTuple
 
 from earmark.store.catalogue import Stamp
 
+_INTEGERS = 1 << 63  # that SQLite can hold
 _OWN_DRIVE = 0
 """The one that the index is on."""
 
 
 class Place(NamedTuple):
     drive: int
+    device: int
     inode: int
+    changed_ns: int
+    """Of the inode. Unlike the time of modification, no copy can keep it."""
+
+    def is_same_file(self, other: Place) -> bool:
+        """Inodes alone prove nothing, since two drives that are filled alike number their files alike."""
+        same_drive = self.drive == other.drive or self.device == other.device
+        return self.inode == other.inode != 0 and (same_drive or self.changed_ns == other.changed_ns)
 
 
 class Drives:
@@ -35,7 +44,7 @@ class Drives:
     def place_of(self, file: Path) -> Place | None:
         """Of a file's name, though it be a link to elsewhere. None if it has gone."""
         try:
-            device, inode = file.parent.stat().st_dev, file.lstat().st_ino % (1 << 63)  # as SQLite can hold it
+            device, status = file.parent.stat().st_dev, file.lstat()
         except OSError:
             return None
         if device not in self._numbers:
@@ -43,13 +52,13 @@ class Drives:
             *_, top = file.parent, *takewhile(lambda folder: _device(folder) == device, file.parents)
             known = (number for number, files in self._files.items() if self._witness(_under(top, files), device))
             self._numbers[device] = next(known, max([*self._files, *self._numbers.values()]) + 1)
-        return Place(self._numbers[device], inode)
+        return Place(self._numbers[device], device % _INTEGERS, status.st_ino % _INTEGERS, status.st_ctime_ns)
 
     def was_renamed(self, old: Path, names: Iterable[Path]) -> bool:
         """Whether one of `names`, with the same content, is that very file, perhaps on a drive mounted elsewhere."""
-        if not (before := self._places.get(old)) or not before.inode or not _is_missing(old):
+        if not (before := self._places.get(old)) or not _is_missing(old):
             return False
-        return any(now and now.inode == before.inode for now in map(self.place_of, names))
+        return any(now and now.is_same_file(before) for now in map(self.place_of, names))
 
     def sort_missing(self, files: Iterable[Path], also_here: Collection[Path] = ()) -> tuple[list[Path], list[Path]]:
         """Of the files that cannot be found: those that were deleted, and those that may be only away."""

@@ -227,7 +227,7 @@ class Writer:
             key = self._catalogue.key(file)
             self._database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, NULL, NULL)", (key, *stamp, recording))
             if place:
-                self._database.execute("REPLACE INTO places VALUES (?, ?, ?)", (key, *place))
+                self._database.execute("REPLACE INTO places VALUES (?, ?, ?, ?, ?)", (key, *place))
 
     def _weights_of(self, segment: str) -> Weights:
         return dict(self._database.execute("SELECT name, weights FROM streams WHERE segment = ?", [segment]))
