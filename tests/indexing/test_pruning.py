@@ -71,22 +71,22 @@ def with_real_drives(folder):
         path.rmdir()
 
     for card in "ab":
-        mount("-t", "tmpfs", "none", folder / card)
+        mount("-t", "tmpfs", "none", folder / f".{card}")
     (folder / "media" / "other").mkdir(parents=True)
-    mount("--bind", folder / "a", port)
+    mount("--bind", folder / ".a", port)
     archive = archive_of(folder, lecture="media/card/1.opus", voicemail="media/card/2.opus")
     both = ["media/card/1.opus", "media/card/2.opus"]
 
     eject(port)
     assert names(archive.prune(folder / "media").spared, folder) == both
-    mount("--bind", folder / "b", port)
+    mount("--bind", folder / ".b", port)
     archive.add(put("voicemail", port / "3.opus"), put("voicemail", port / "4.opus"))
     (port / "4.opus").unlink()
     pruning = archive.prune(port)
     assert (names(pruning.removed, folder), names(pruning.spared, folder)) == (["media/card/4.opus"], both)
 
     eject(port)
-    mount("--bind", folder / "a", folder / "media" / "elsewhere")
+    mount("--bind", folder / ".a", folder / "media" / "elsewhere")
     archive.add(folder / "media")
     assert names(archive.status(), folder) == ["media/card/3.opus", "media/elsewhere/1.opus", "media/elsewhere/2.opus"]
 

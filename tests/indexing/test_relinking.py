@@ -76,6 +76,14 @@ def test_a_file_that_is_moved_out_of_a_folder_and_leaves_it_empty_loses_its_old_
     assert names(held.status(), tmp_path) == ["done.opus", "old/voicemail.opus"]
 
 
+def test_trying_a_failure_again_writes_nothing(held, tmp_path):
+    (tmp_path / "empty.mp3").touch()
+    held.add(tmp_path)
+    before = (held.index / "catalogue.sqlite").read_bytes()
+    assert held.add(tmp_path).count(State.FAILED) == 1
+    assert (held.index / "catalogue.sqlite").read_bytes() == before
+
+
 def test_a_file_that_is_unreadable_for_a_while_is_not_searched_and_not_indexed_again(held, tmp_path, encoded):
     (path := tmp_path / "old" / "voicemail.opus").write_bytes(b"")
     assert held.add(tmp_path).count(State.FAILED) == 1

@@ -98,6 +98,19 @@ def test_alerts_come_once_for_each_new_recording_whoever_indexed_it(archive, inb
     assert list(arrivals) == []
 
 
+def test_a_watcher_that_is_interrupted_still_tells_the_hits_in_what_it_has_finished(archive, inbox, stop):
+    def interrupt(progress):
+        if progress.step is earmark.Step.INDEXING and progress.done > 4:
+            raise KeyboardInterrupt
+
+    write(inbox / "a.wav", greeting())
+    write(inbox / "b.wav", welcome())
+    arrivals = archive.watch(inbox, terms="message", settle=0, stop=stop, progress=interrupt)
+    assert told(next(arrivals)) == [("message", "a.wav")]
+    with pytest.raises(KeyboardInterrupt):
+        next(arrivals)
+
+
 @pytest.mark.parametrize(
     ("folder", "options", "says"),
     [("no", {}, "no such file"), ("in", {"terms": "?"}, "nothing to pronounce"), ("in", {"limit": 1}, "leave out")],

@@ -1,6 +1,6 @@
 """The commands about what the index holds: `index` and `status`."""
 
-from dataclasses import replace
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -72,12 +72,13 @@ def index_command(  # noqa: PLR0913 - one parameter for each option
     if prune:
         from earmark.cli.upkeep import show_pruning  # noqa: PLC0415
 
-        with ProgressDisplay(archive.index) as display:
-            changed = archive.add(*paths, workers=workers, progress=display.show)
-        notices.report_indexing(replace(changed, away=()), archive.index)
+        # First, because it may make the room that indexing needs.
         with ProgressDisplay(archive.index) as display:
             pruning = archive.prune(*paths, force=force, progress=display.show)
-        show_pruning(pruning, as_json=json)
+        show_pruning(pruning, archive.index, as_json=json)
+        with ProgressDisplay(archive.index) as display:
+            changed = archive.add(*filter(os.path.exists, paths), workers=workers, progress=display.show)
+        notices.report_indexing(changed, archive.index)
         raise typer.Exit(2 if changed.count(State.FAILED) else 0)
     worked = refresh(archive, paths, workers, must_write=True)
     held = archive.status(*paths)

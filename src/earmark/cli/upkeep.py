@@ -11,7 +11,7 @@ from earmark.cli.keywords import gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
 from earmark.cli.progress import ProgressDisplay
 from earmark.query.reading import Lexicon, Reading
-from earmark.records import Arrival, Damage, Pruning
+from earmark.records import Arrival, Damage, Pruning, Update
 
 
 def read_alerts(
@@ -34,7 +34,8 @@ def show_arrivals(arrivals: Iterable[Arrival], display: ProgressDisplay, index: 
         sys.stdout.flush()
 
 
-def show_pruning(pruning: Pruning, *, as_json: bool) -> None:
+def show_pruning(pruning: Pruning, index: Path, *, as_json: bool) -> None:
+    notices.report_indexing(Update((), pruning.recognised), index)
     removed, spared = pruning.removed, [entry.file for entry in pruning.spared.entries]
     if as_json:
         output.print_json(removed.entries)
@@ -43,7 +44,8 @@ def show_pruning(pruning: Pruning, *, as_json: bool) -> None:
             print(f"removed {output.clock(entry.seconds) if entry.seconds else '':>10}  {output.shown(entry.file)}")
     sys.stdout.flush()
     files = notices.plural(len(removed.entries), "missing file")
-    notices.say(f"Removed {files} from the index, {notices.duration(removed.seconds)} in all.")
+    summary = f"Removed {files} from {output.shown(index)}, {notices.duration(removed.seconds)} in all."
+    notices.say(summary if removed.entries else f"Nothing was removed from {output.shown(index)}.")
     notices.report_away(spared)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from earmark.errors import QueryError
+from earmark.errors import EarmarkError, QueryError
 from earmark.query.options import FindOptions, Terms, listed, read_batch, read_options
 from earmark.query.selection import FilterOptions, within
 from earmark.records import Arrival, Hit, State, Update
@@ -41,23 +41,27 @@ class Alerts:
         self._told: dict[str, tuple[int, set[Hit]]] = {}
 
     def follow(self, updates: Iterable[Update]) -> Iterator[Arrival]:
-        for update in updates:
-            if (hits := self._new_hits()) or update.entries:
-                yield Arrival(update.entries, update.recognised, update.away, hits)
+        try:
+            for update in updates:
+                if (hits := self._new_hits()) or update.entries:
+                    yield Arrival(update.entries, update.recognised, update.away, hits)
+        except KeyboardInterrupt, EarmarkError:
+            # What an unfinished batch has indexed will not be new to the next watcher.
+            if hits := self._new_hits():
+                yield Arrival((), hits=hits)
+            raise
 
     def _new_hits(self) -> tuple[Hit, ...]:
         if not self._find or (listing := self._catalogue.listing()) is self._listing:
             return ()
-        self._listing = listing
         unseen = [one for one in listing.files if one.recording not in self._seen and one.entry.state is State.INDEXED]
-        new = [known for known in unseen if self._is_watched(known.entry.file)]
-        if not new:
-            return ()
-        self._seen.update(known.recording for known in new)
+        new = [known for known in unseen if self._is_watched(known.name)]
         found: dict[Path, set[Hit]] = {known.entry.file: set() for known in new}
-        for hit in chain.from_iterable(self._find(list(found))):
+        for hit in chain.from_iterable(self._find(list(found)) if new else []):
             if hit.accepted:
                 found[hit.file].add(hit)
+        self._listing = listing
+        self._seen.update(known.recording for known in new)
         hits = [hit for one in new for hit in self._untold(one.entry.file, one.stamp.size, found[one.entry.file])]
         return tuple(sorted(hits, key=lambda hit: (hit.file, hit.start, hit.query)))
 

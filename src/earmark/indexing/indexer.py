@@ -76,7 +76,7 @@ def current_files(catalogue: Catalogue | Union, files: Sequence[Path]) -> set[Pa
 def check_roots(catalogue: Catalogue, roots: Sequence[Path]) -> None:
     """One that is missing is a mistake, unless the index knows it."""
     for root in roots:
-        if not os.path.exists(root) and not any(map(within([root]), (one.entry.file for one in catalogue.files()))):
+        if not os.path.exists(root) and not any(map(within([root]), catalogue.listing().by_name)):
             raise EarmarkError(f"{root}: no such file or folder")
 
 

@@ -22,7 +22,7 @@ def prune(catalogue: Catalogue, roots: Sequence[Path], report: Callable[[Progres
         return Pruning(Status(()), Status(()))
     with open_writer(catalogue, report) as writer:
         # A file that has only moved must keep its recording.
-        relink(writer, catalogue.listing(), compare(catalogue, roots).to_read, report)
+        relinked = relink(writer, catalogue.listing(), compare(catalogue, roots).to_read, report)
         is_under = within(roots)
         entries = {known.entry.file: known.entry for known in catalogue.files() if is_under(known.entry.file)}
         deleted, away = map(set, writer.drives.sort_missing(entries))
@@ -34,4 +34,5 @@ def prune(catalogue: Catalogue, roots: Sequence[Path], report: Callable[[Progres
             deleted -= away
         writer.forget(deleted)
         writer.drop_orphans()
-    return Pruning(*(Status(tuple(one for file, one in entries.items() if file in some)) for some in (deleted, away)))
+    removed, spared = (Status(tuple(one for file, one in entries.items() if file in its)) for its in (deleted, away))
+    return Pruning(removed, spared, frozenset(relinked.finished))

@@ -50,7 +50,7 @@ class Filter:
         )
 
 
-def within(roots: Sequence[Path]) -> Callable[[Path], bool]:
+def within(roots: Sequence[Path]) -> Callable[[Path | str], bool]:
     """A test of whether a file is one of `roots` or under one. With no roots, every file passes."""
     if not roots:
         return lambda _: True

@@ -41,6 +41,8 @@ class Stamp(NamedTuple):
 
 
 class KnownFile(NamedTuple):
+    name: str
+    """Its path, which takes long to get from a `Path`."""
     entry: Entry
     stamp: Stamp
     recording: str | None
@@ -63,7 +65,7 @@ class Listing:
 
     @cached_property
     def by_name(self) -> dict[str, KnownFile]:
-        return {os.fspath(known.entry.file): known for known in self.files}
+        return {known.name: known for known in self.files}
 
 
 @dataclass(frozen=True)
@@ -215,11 +217,14 @@ class Catalogue:
             else (State.INDEXED if resume_frame is None else State.PENDING, seconds, problem, *video)
             for name, seconds, resume_frame, problem, *video in sealed_rows(database, "recordings")
         }
-        parent, files = self.folder.parent, []
+        parent, files = os.fspath(self.folder.parent), []
         for path, size, modified, recording, state, problem in sorted(sealed_rows(database, "files")):
-            file, stamp = parent / os.fsdecode(path), Stamp(size, modified)
+            name = os.path.normpath(os.path.join(parent, os.fsdecode(path)))
+            file, stamp = Path(name), Stamp(size, modified)
             if state:
-                files.append(KnownFile(Entry(file, State(state), 0.0, problem), stamp, None, recording))
+                files.append(KnownFile(name, Entry(file, State(state), 0.0, problem), stamp, None, recording))
             else:
-                files.append(KnownFile(Entry(file, *recordings.get(recording, [State.PENDING])), stamp, recording))
+                files.append(
+                    KnownFile(name, Entry(file, *recordings.get(recording, [State.PENDING])), stamp, recording)
+                )
         return files

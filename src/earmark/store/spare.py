@@ -25,6 +25,13 @@ def is_sound(path: Path) -> bool:
         return False
 
 
+def is_current(catalogue: Path) -> bool:
+    try:
+        return path_of(catalogue).stat().st_mtime_ns > catalogue.stat().st_mtime_ns
+    except OSError:
+        return False
+
+
 def keep(catalogue: Path) -> bool:
     """Call it under the writer's lock. On a full disk the old spare stays."""
     with suppress(OSError, sqlite3.Error):

@@ -95,7 +95,8 @@ def open_writer(catalogue: Catalogue, report: Callable[[Progress], None]) -> Ite
                 yield writer
             finally:
                 writer.sweep()
-                spare.keep(catalogue.path)
+                if not spare.is_current(catalogue.path):
+                    spare.keep(catalogue.path)
 
 
 class Writer:
@@ -139,7 +140,7 @@ class Writer:
                 f"""INSERT INTO files VALUES (?1, ?2, ?3, NULL, ?4, ?5) ON CONFLICT DO UPDATE
                 SET size = ?2, modified_ns = ?3, state = ?4, problem = ?5,
                     recording = CASE WHEN ?4 != '{State.SKIPPED}' THEN recording END
-                WHERE state IS NOT NULL OR (size, modified_ns, ?4) != (?2, ?3, '{State.PENDING}')""",
+                WHERE (size, modified_ns, coalesce(state, '{State.PENDING}'), problem) IS NOT (?2, ?3, ?4, ?5)""",
                 rows,
             )
 
