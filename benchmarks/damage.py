@@ -55,7 +55,8 @@ class Reader:
         return [list(chain(*batches)) for batches in self._posted().find_each(requests, Narrowing())]
 
     def _like_posted(self) -> object:
-        return list(self._posted().like_each([self.archive._examples([parse_clip(self._clip)], None)], LikeOptions()))
+        clip = parse_clip(self._clip)
+        return list(self._posted().like_each([[self.archive._examples([clip], None)(clip)]], LikeOptions()))
 
 
 def _or_refusal(question: Callable[[], object]) -> object:

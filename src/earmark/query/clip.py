@@ -3,9 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from earmark.errors import QueryError
@@ -28,13 +26,11 @@ class Clip:
         return QueryError(f"{self.name}: too long, over {LONGEST_SECONDS} s of speech; give a span, as FILE@1:02-1:04")
 
 
-def parse_clips(texts: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Clip]:
-    names = [texts] if isinstance(texts, str | os.PathLike) else list(islice(texts, MOST_CLIPS + 1))
-    if not names:
+def check_clips(count: int) -> None:
+    if not count:
         raise QueryError("no example was given; name a recording, or a span such as talk.mp4@1:02.5-1:04")
-    if len(names) > MOST_CLIPS:
+    if count > MOST_CLIPS:
         raise QueryError(f"one search may have {MOST_CLIPS:,} examples; split them into several")
-    return list(map(parse_clip, names))
 
 
 def parse_clip(text: str | os.PathLike[str]) -> Clip:
