@@ -52,7 +52,7 @@ def _check_catalogue(catalogue: Catalogue, report: Callable[[Progress], None]) -
         with locked(catalogue, report):
             # Another check may have restored it meanwhile, and a writer gone on from there.
             if _damage_in_catalogue(catalogue) and not spare.restore(catalogue.path):
-                advice = "it has no sound spare, so restore a backup, or delete this folder and index again"
+                advice = "it has no sound spare, so restore a backup, or move this folder away and index again"
                 raise DamagedCatalogueError(catalogue.folder, cause, advice)
         yield Damage(catalogue.path, f"{cause}; its spare was put in its place", (), True)
     elif copy.exists() and not spare.is_sound(copy):

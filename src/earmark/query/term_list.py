@@ -21,6 +21,9 @@ def parse_terms(
     text: str, source: str, check: Callable[[str], object], warn: Callable[[str], object]
 ) -> dict[str, list[str]]:
     """A term a line, with its aliases in further columns. A line that starts with `# ` is a comment."""
+    from earmark.query.options import check_batch  # noqa: PLC0415 - `--help` does without NumPy
+
+    check_batch(sum(bool(line.strip()) for line in text.splitlines()), f"{source}: a list")
     terms: dict[str, list[str]] = {}
     owners: dict[str, set[str]] = defaultdict(set)
     for number, line in enumerate(text.splitlines(), 1):
