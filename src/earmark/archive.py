@@ -5,18 +5,33 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Unpack
 
 from earmark.errors import EarmarkError, QueryError
 from earmark.indexing.discovery import absolute
 from earmark.indexing.indexer import current_files, update
 from earmark.indexing.options import IndexOptions, Loaded
-from earmark.query.clip import Clip, parse_clip
-from earmark.query.options import FindOptions, check_score, listed, read_options
+from earmark.query.clip import Clip, check_clips, parse_clip
+from earmark.query.options import FindOptions, Terms, check_score, listed, read_batch, read_options
 from earmark.query.prose import request_terms
 from earmark.query.reading import Reading, ReadingOptions
 from earmark.query.selection import Filter, FilterOptions, within
-from earmark.records import Device, Hit, Likeness, Notation, Progress, Ranked, Repeat, Status, Word
+from earmark.records import (
+    Arrival,
+    Damage,
+    Device,
+    Hit,
+    Likeness,
+    Notation,
+    Progress,
+    Pruning,
+    Ranked,
+    Repeat,
+    Status,
+    Update,
+    Word,
+)
 from earmark.search.ranking import Ranker, RankOptions
 from earmark.search.searchers import Searchers
 from earmark.store.catalogue import Catalogue
@@ -62,14 +77,49 @@ class Archive:
         device: Device | str = Device.AUTO,
         cluster: str | None = None,
         progress: Callable[[Progress], None] | None = None,
-    ) -> Status:
+    ) -> Update:
         """Index what is new or changed under `paths`, and return those files. A bad file is returned, not raised."""
-        if device not in Device:
-            raise EarmarkError(f"{device!r}: the device is one of {', '.join(Device)}")
-        options = replace(self._options(progress), workers=workers, device=Device(device), cluster=cluster)
+        options = self._indexing(progress, workers, device, cluster)
         changed = update(self._catalogue, _absolute(paths), options)
         self._searchers.prepare(self._catalogue, options.report)
         return changed
+
+    def watch(  # noqa: PLR0913 - those of `add`, and its own
+        self,
+        *paths: PathLike,
+        terms: Terms = (),
+        settle: float | None = None,
+        stop: Event | None = None,
+        workers: int | None = None,
+        device: Device | str = Device.AUTO,
+        cluster: str | None = None,
+        progress: Callable[[Progress], None] | None = None,
+        **options: Unpack[FindOptions],
+    ) -> Iterator[Arrival]:
+        """Index files as they arrive, until `stop` is set, and find `terms` in each new recording."""
+        from earmark.indexing.alerts import Alerts, standing_search  # noqa: PLC0415 - a search does without them
+        from earmark.indexing.watching import Watcher  # noqa: PLC0415
+
+        watcher = Watcher(self._catalogue, _absolute(paths), self._indexing(progress, workers, device, cluster), settle)
+        alerts = Alerts(self._catalogue, _absolute(paths), standing_search(self.search, terms, options))
+        return alerts.follow(watcher.run(stop or Event(), tidy=lambda: self.add(progress=progress)))
+
+    def prune(
+        self, *paths: PathLike, force: bool = False, progress: Callable[[Progress], None] | None = None
+    ) -> Pruning:
+        """Remove the files under `paths` that were deleted. Those whose drive may be absent go only with `force`."""
+        from earmark.indexing.pruning import prune  # noqa: PLC0415 - a search does without it
+
+        pruning = prune(self._catalogue, _absolute(paths), self._options(progress).report, force=force)
+        self.add(progress=progress)  # builds the postings of the segments that were rewritten
+        return pruning
+
+    def check(self, *, progress: Callable[[Progress], None] | None = None) -> list[Damage]:
+        """Verify every file of the index. The recordings of a damaged segment become pending, for `add` to rebuild."""
+        from earmark.indexing.checking import check  # noqa: PLC0415 - a search does without it
+
+        report = self._options(progress).report
+        return [damage for catalogue in (self._catalogue, *self._others) for damage in check(catalogue, report)]
 
     def find(
         self, term: str, *paths: PathLike, include_weak: bool = False, **options: Unpack[FindOptions]
@@ -83,8 +133,7 @@ class Archive:
     ) -> Search[Hit]:
         """Find many terms at once, on all cores, and learn what was searched. A mapping gives each term's aliases."""
         reading, narrowing = read_options(options)
-        named = terms.items() if isinstance(terms, Mapping) else ((term, ()) for term in listed(terms))
-        requests = [reading.read(term, listed(aliases)) for term, aliases in named]
+        requests = read_batch(reading, terms)
         searcher = self._searchers.of(_absolute(paths), Filter.of(options))
         return Search(searcher, [one.text for one in requests], lambda: searcher.find_each(requests, narrowing))
 
@@ -159,8 +208,7 @@ class Archive:
         check_score(min_score)
         labelled = {name: _parsed(takes) for name, takes in clips.items()} if isinstance(clips, Mapping) else {}
         parsed = list(chain.from_iterable(labelled.values())) if labelled else _parsed(clips)
-        if not parsed:
-            raise QueryError("no example was given; name a recording, or a span such as talk.mp4@1:02.5-1:04")
+        check_clips(len(parsed))
         if top is not None and top < 1:
             raise QueryError(f"the number of best hits is 1 or more, not {top}")
         if labelled and (partial or together):
@@ -192,10 +240,17 @@ class Archive:
 
     def status(self, *paths: PathLike) -> Status:
         wanted = within(_absolute(paths))
-        return Status(tuple(known.entry for known in self._whole.files() if wanted(known.entry.file)))
+        return Status(tuple(known.entry for known in self._whole.files() if wanted(known.name)))
 
     def _options(self, progress: Callable[[Progress], None] | None) -> IndexOptions:
         return IndexOptions(self._model, report=progress or (lambda _: None), loaded=self._loaded)
+
+    def _indexing(
+        self, progress: Callable[[Progress], None] | None, workers: int | None, device: str, cluster: str | None
+    ) -> IndexOptions:
+        if device not in Device:
+            raise EarmarkError(f"{device!r}: the device is one of {', '.join(Device)}")
+        return replace(self._options(progress), workers=workers, device=Device(device), cluster=cluster)
 
     def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> Callable[[Clip], Example]:
         """A clip of an indexed recording is taken from the index, and needs neither the model nor the file."""

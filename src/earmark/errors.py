@@ -27,3 +27,7 @@ class QueryError(EarmarkError):
 
 class StoreError(EarmarkError):
     """The index cannot be read or written."""
+
+
+class ReadOnlyError(StoreError):
+    """There are files to index, and the index can only be searched."""

@@ -208,6 +208,44 @@ class Status:
         return sum(entry.state is state for entry in self.entries)
 
 
+@dataclass(frozen=True, slots=True)
+class Update(Status):
+    """The files that a run of indexing looked at."""
+
+    recognised: frozenset[Path] = frozenset()
+    """Those that were moved, copied or touched, and needed no indexing."""
+    away: tuple[Path, ...] = ()
+    """Other names of those recordings, which are missing but are kept: their drive may be only absent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival(Update):
+    """What a watcher has just indexed."""
+
+    hits: tuple[Hit, ...] = ()
+    """Of its terms in the recordings that are new, by file and time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pruning:
+    removed: Status
+    spared: Status
+    """Missing too, but their drive may be only absent."""
+    recognised: frozenset[Path] = frozenset()
+    """The new names of those that had only moved."""
+
+
+@dataclass(frozen=True, slots=True)
+class Damage:
+    """A file of an index that is not as it was written."""
+
+    file: Path
+    problem: str
+    recordings: tuple[Path, ...]
+    """Those that must be indexed again."""
+    mended: bool
+
+
 class Device(StrEnum):
     AUTO = "auto"
     CPU = "cpu"
@@ -223,6 +261,7 @@ class Step(StrEnum):
     LOADING = "Loading the model"
     INDEXING = "Indexing"
     POSTING = "Preparing the index for quick searches"
+    CHECKING = "Checking the index"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 import earmark
+from earmark.store.seals import seal
 from tests.processes import rows, run
 from tests.sounds import EXAMPLES
 
@@ -50,5 +51,6 @@ def test_codes_from_different_weights_are_not_compared(halves, tmp_path):
     other = shutil.copytree(halves[1], tmp_path / "other")
     with closing(sqlite3.connect(other / "catalogue.sqlite", autocommit=True)) as database:
         database.execute("UPDATE heads SET weights = CAST(weights || x'00' AS BLOB)")
+        seal(database)
     with pytest.raises(earmark.EarmarkError, match="codes of sound differ"):
         earmark.Archive([halves[0], other]).repeats()

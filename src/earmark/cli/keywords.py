@@ -30,7 +30,10 @@ def _read(path: Path, check: Callable[[str], object]) -> Kwlist:
     if not text.lstrip().startswith(("<?", "<!", "<kw", "<ecf")):
         aliases = read_terms(path, check, text)
         return Kwlist({term: term for term in aliases}, path.name, aliases=aliases)
+    from earmark.query.options import check_batch  # noqa: PLC0415 - `--help` does without NumPy
+
     keywords = read_kwlist(path, text)
+    check_batch(len(keywords.terms), f"{path}: a list")
     for kwid, term in keywords.terms.items():
         try:
             check(term)
