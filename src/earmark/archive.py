@@ -54,7 +54,7 @@ class Archive:
     Without `index` it is the one that the command line would use. `model` is a local copy of the model's repository,
     for machines that are never online. Where a method takes paths, they narrow it to those files and folders.
 
-    Several indexes are searched as one, and only the first is ever changed.
+    Several indexes are searched as one, and only the first is added to.
     """
 
     def __init__(self, index: PathLike | Sequence[PathLike] | None = None, *, model: PathLike | None = None) -> None:
@@ -80,7 +80,7 @@ class Archive:
     ) -> Update:
         """Index what is new or changed under `paths`, and return those files. A bad file is returned, not raised."""
         options = self._indexing(progress, workers, device, cluster)
-        changed = update(self._catalogue, _absolute(paths), options)
+        changed = update(self._catalogue, _absolute(paths), options, self._others)
         self._searchers.prepare(self._catalogue, options.report)
         return changed
 
@@ -257,8 +257,7 @@ class Archive:
         from earmark.search.examples import cut_example  # noqa: PLC0415 - `add` and `status` do without Numba
 
         code = self._whole.code_weights()
-        files = _absolute([clip.file for clip in clips])
-        indexed = {file for catalogue in (self._catalogue, *self._others) for file in current_files(catalogue, files)}
+        indexed = current_files(self._whole, _absolute([clip.file for clip in clips]))
         hearings = {
             clip: [(clip, [shelf.segment for shelf in self._searchers.of(_absolute([clip.file])).shelves])]
             for clip in clips

@@ -5,6 +5,7 @@ import pytest
 
 import earmark
 from benchmarks.cluster import loopback_cluster
+from tests.processes import run
 from tests.sounds import EXAMPLES, write
 from training.corpus import read_audio
 
@@ -50,3 +51,9 @@ def test_an_address_with_no_scheduler_is_named(archive, talk, monkeypatch):
         for address in (f"127.0.0.1:{unused.getsockname()[1]}", "nonsense://127.0.0.1"):
             with pytest.raises(earmark.EarmarkError, match=f"{address}: no Dask scheduler"):
                 archive.add(talk, cluster=address)
+
+
+def test_the_command_passes_the_address_on(talk, tmp_path):
+    done = run(tmp_path, "index", talk, "--cluster", "nonsense://127.0.0.1")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "no Dask scheduler" in done.stderr

@@ -54,3 +54,8 @@ def test_codes_from_different_weights_are_not_compared(halves, tmp_path):
         seal(database)
     with pytest.raises(earmark.EarmarkError, match="codes of sound differ"):
         earmark.Archive([halves[0], other]).repeats()
+
+
+def test_a_path_that_another_index_holds_is_not_indexed_again(halves, samples):
+    assert earmark.Archive(halves).add(*samples.glob("*.opus")).entries == ()
+    assert len(earmark.Archive(halves[0]).status().entries) == 1

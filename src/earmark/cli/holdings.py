@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypedDict, Unpack
 
 import typer
 from typer import Argument, Option
@@ -12,10 +12,18 @@ from earmark.cli import notices, output
 from earmark.cli.options import Index, Json, Lexicon, MinScore, Model, Paths
 from earmark.cli.progress import ProgressDisplay
 from earmark.errors import EarmarkError, ReadOnlyError
-from earmark.records import State
+from earmark.records import Device, State
 
 if TYPE_CHECKING:
     from earmark.archive import Archive
+
+
+class Crewing(TypedDict, total=False):
+    """Who runs the model."""
+
+    workers: int | None
+    device: Device
+    cluster: str | None
 
 
 def index_command(  # noqa: PLR0913 - one parameter for each option
@@ -37,6 +45,12 @@ def index_command(  # noqa: PLR0913 - one parameter for each option
     workers: Annotated[
         int | None, Option(min=1, max=1024, metavar="N", help="Threads. Default: one for each core.")
     ] = None,
+    device: Annotated[
+        Device, Option(case_sensitive=False, help="auto takes an NVIDIA GPU if one works.")
+    ] = Device.AUTO,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the model on the workers of this Dask scheduler.")
+    ] = None,
     json: Json = False,
     index: Index = None,
     model: Model = None,
@@ -45,6 +59,8 @@ def index_command(  # noqa: PLR0913 - one parameter for each option
     for mistaken, advice in (
         ((terms or term_files or settle is not None) and not watch, "-e, -f and --settle are for --watch; add that"),
         (min_score is not None and not (terms or term_files), "--min-score is for alerts; add --watch and -e or -f"),
+        (index and len(index) > 1, "several indexes can be searched, but one is written; give --index once"),
+        (cluster and workers, "a cluster's workers set their own threads; leave out --workers"),
         (force and not prune, "--force is for --prune; add that"),
         (prune and watch, "a watcher never removes anything; run --prune by itself"),
         (json and not (watch or prune), "--json is for --watch and --prune; `earmark status --json` lists the files"),
@@ -52,6 +68,7 @@ def index_command(  # noqa: PLR0913 - one parameter for each option
         if mistaken:
             raise EarmarkError(advice)
     archive = earmark.Archive(index, model=model)
+    crew = Crewing(workers=workers, device=device, cluster=cluster)
     if watch:
         from earmark.cli.upkeep import read_alerts, show_arrivals  # noqa: PLC0415 - other commands do without it
 
@@ -61,7 +78,7 @@ def index_command(  # noqa: PLR0913 - one parameter for each option
                 *paths,
                 terms=wanted,
                 settle=settle,
-                workers=workers,
+                **crew,
                 progress=display.show,
                 min_score=min_score,
                 lexicon=names,
@@ -77,10 +94,10 @@ def index_command(  # noqa: PLR0913 - one parameter for each option
             pruning = archive.prune(*paths, force=force, progress=display.show)
         show_pruning(pruning, archive.index, as_json=json)
         with ProgressDisplay(archive.index) as display:
-            changed = archive.add(*filter(os.path.exists, paths), workers=workers, progress=display.show)
+            changed = archive.add(*filter(os.path.exists, paths), **crew, progress=display.show)
         notices.report_indexing(changed, archive.index)
         raise typer.Exit(2 if changed.count(State.FAILED) else 0)
-    worked = refresh(archive, paths, workers, must_write=True)
+    worked = refresh(archive, paths, must_write=True, **crew)
     held = archive.status(*paths)
     if not worked:
         notices.say(f"Nothing new to index in {output.shown(archive.index)}: it has {notices.holdings(held)}.")
@@ -115,11 +132,11 @@ def status(
         output.print_entries(held.entries, everything=everything)
 
 
-def refresh(archive: Archive, paths: list[Path], workers: int | None = None, *, must_write: bool = False) -> bool:
+def refresh(archive: Archive, paths: list[Path], *, must_write: bool = False, **crew: Unpack[Crewing]) -> bool:
     """Whether there was anything to do. A read-only index that has some of the paths is searched as it is."""
     try:
         with ProgressDisplay(archive.index) as display:
-            changed = archive.add(*paths, workers=workers, progress=display.show)
+            changed = archive.add(*paths, **crew, progress=display.show)
     except ReadOnlyError as error:
         if must_write or not archive.status(*paths).seconds:
             raise

@@ -21,15 +21,27 @@ class Work(NamedTuple):
     """Gone, with nothing of them indexed."""
 
 
-def update(catalogue: Catalogue, roots: Sequence[Path], options: IndexOptions) -> Update:
-    """Returns the files that were looked at: those that were new, changed, unfinished, or had failed before."""
-    check_roots(catalogue, roots)
-    if not roots or not any(work := compare(catalogue, roots)):
+def update(
+    catalogue: Catalogue, roots: Sequence[Path], options: IndexOptions, others: Sequence[Catalogue] = ()
+) -> Update:
+    """Returns the files that were looked at: those that were new, changed, unfinished, or had failed before.
+
+    What one of the `others` holds as it is now is left to that one.
+    """
+    held = {known.name: known for other in others for known in other.files() if known.entry.state is State.INDEXED}
+    check_roots(catalogue, [root for root in roots if not any(map(within([root]), held))])
+
+    def plan() -> Work:
+        to_read, to_forget = compare(catalogue, roots)
+        stamps = {known.entry.file: known.stamp for known in held.values()}
+        return Work([one for one in to_read if stamps.get(one.file) != one.stamp], to_forget)
+
+    if not roots or not any(work := plan()):
         return Update(())
     if catalogue.is_read_only:
         first, more = work.to_read[0].file, f" and {len(work.to_read) - 1} more" * (len(work.to_read) > 1)
         raise ReadOnlyError(f"{catalogue.folder}: read-only, so it cannot take in {first}{more}; use --index DIR")
-    return carry_out(catalogue, lambda: compare(catalogue, roots), options)
+    return carry_out(catalogue, plan, options)
 
 
 def carry_out(catalogue: Catalogue, plan: Callable[[], Work], options: IndexOptions, *, hear: bool = True) -> Update:
