@@ -1,13 +1,17 @@
+import io
+from pathlib import Path
+
 import pytest
 
-from earmark.cli.term_file import MAX_BYTES, read_terms
-from earmark.errors import QueryError
+from earmark.cli.keywords import gather_keywords
+from earmark.cli.text_file import MAX_BYTES, read_text
+from earmark.errors import EarmarkError
 from earmark.query.terms import parse_term
 
 
 def read(tmp_path, data):
     (tmp_path / "terms.txt").write_bytes(data.encode() if isinstance(data, str) else data)
-    return read_terms(tmp_path / "terms.txt", parse_term)
+    return gather_keywords([], [tmp_path / "terms.txt"], parse_term).aliases
 
 
 @pytest.mark.parametrize(
@@ -46,13 +50,19 @@ def test_further_columns_are_aliases(tmp_path, text):
         ("1,Zoë\n2,Bob\n", "terms.txt:1: '1' seems to be no alias"),
         ("Zoë\n東京\n", "terms.txt:2: .* cannot pronounce"),
         ("Zoë".encode("cp1252"), "not UTF-8"),
+        ("Zoe".encode("utf-16-le"), "not UTF-8"),
         ("\n\n", "no terms"),
         pytest.param("a" * (MAX_BYTES + 1), "4 MB", id="too large"),
     ],
 )
 def test_an_unclear_list_is_refused_with_its_cause(tmp_path, data, cause):
-    with pytest.raises(QueryError, match=cause):
+    with pytest.raises(EarmarkError, match=cause):
         read(tmp_path, data)
+
+
+def test_standard_input_may_be_named_twice(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"Bob\n")))
+    assert [read_text(Path("-")), read_text(Path("-"))] == ["Bob\n", ""]
 
 
 def test_a_title_row_is_pointed_out(tmp_path, capsys):

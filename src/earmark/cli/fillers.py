@@ -10,8 +10,7 @@ from typer import Argument, Option
 from earmark.cli.notices import say
 from earmark.cli.options import Json
 from earmark.cli.output import printable
-from earmark.cli.term_file import read_text
-from earmark.errors import QueryError
+from earmark.cli.text_file import read_text
 
 Files = list[Path] | None
 
@@ -39,9 +38,4 @@ def fillers(
 
 
 def _lines(paths: list[Path]) -> list[str]:
-    lines = []
-    for path in paths:
-        if "\0" in (text := read_text(path)):
-            raise QueryError(f"{path}: not UTF-8 text; save it as plain text in UTF-8")
-        lines += text.splitlines()
-    return lines
+    return [line for path in paths for line in read_text(path).splitlines()]

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.cli.term_file import read_terms, read_text
+from earmark.cli.notices import say
+from earmark.cli.text_file import read_text
 from earmark.errors import QueryError
 from earmark.evaluation.kwlist import Kwlist, read_kwlist
+from earmark.query.term_list import parse_terms
 
 
 def gather_keywords(terms: Sequence[str], files: Sequence[Path], check: Callable[[str], object]) -> Kwlist:
@@ -28,7 +30,7 @@ def gather_keywords(terms: Sequence[str], files: Sequence[Path], check: Callable
 def _read(path: Path, check: Callable[[str], object]) -> Kwlist:
     text = read_text(path)
     if not text.lstrip().startswith(("<?", "<!", "<kw", "<ecf")):
-        aliases = read_terms(path, check, text)
+        aliases = parse_terms(text, str(path), check, lambda warning: say(f"earmark: warning: {warning}"))
         return Kwlist({term: term for term in aliases}, path.name, aliases=aliases)
     keywords = read_kwlist(path, text)
     for kwid, term in keywords.terms.items():

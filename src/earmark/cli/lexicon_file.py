@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from earmark.cli.term_file import read_text
+from earmark.cli.text_file import read_entries
 from earmark.errors import QueryError
 
 _CELL = r'(?!$) *(?:"((?:[^"]|"")*)" *|([^\t;,=]*))(?:[\t;,=]|$)'
@@ -17,8 +17,7 @@ _Row = tuple[int, list[str]]
 
 def read_lexicon(path: Path, check: Callable[[str], object]) -> dict[str, list[str]]:
     """On each line a name, then its pronunciations, parted by tabs, semicolons, commas or equals signs."""
-    lines = enumerate(read_text(path).splitlines(), 1)
-    rows = [(number, cells) for number, line in lines if any(cells := _cells(line))]
+    rows = [(number, cells) for number, line in read_entries(path) if any(cells := _cells(line))]
     lexicon: dict[str, list[str]] = {}
     for number, (name, *said) in _by_headings(rows):
         try:
@@ -37,8 +36,6 @@ def read_lexicon(path: Path, check: Callable[[str], object]) -> dict[str, list[s
 
 
 def _cells(line: str) -> list[str]:
-    if line.split()[:1] == ["#"]:
-        return []
     # Between slashes a pronunciation needs no separator.
     cells = re.findall(_CELL, re.sub(r"^([^\t;,=/]+) (?=/)", r"\1=", line))
     return [(quoted.replace('""', '"') or bare).strip() for quoted, bare in cells]

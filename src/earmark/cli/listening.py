@@ -10,7 +10,7 @@ from typer import Option
 import earmark
 from earmark.cli.notices import say
 from earmark.cli.progress import ProgressDisplay
-from earmark.cli.term_file import read_text
+from earmark.cli.text_file import read_text
 from earmark.errors import QueryError
 from earmark.records import Verdict
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from earmark.cli.notices import say
-from earmark.cli.term_file import read_text
+from earmark.cli.text_file import read_entries
 from earmark.errors import QueryError
 
 # Before a tab any word is an id. Before a comma or a semicolon, which prose has too, it must have a digit.
@@ -17,8 +17,7 @@ _HEADING = re.compile(
 
 def read_requests(path: Path, check: Callable[[str], object]) -> dict[str, str]:
     """One a line, by its id. Either every line begins with an id, or they are numbered from 1."""
-    lines = [(number, line.strip().strip("\t ;,")) for number, line in enumerate(read_text(path).splitlines(), 1)]
-    lines = [(number, line) for number, line in lines if line and line.split()[0] != "#"]
+    lines = [(number, bare) for number, line in read_entries(path) if (bare := line.strip().strip("\t ;,"))]
     if lines and _HEADING.fullmatch(lines[0][1].replace('"', "")):
         say(f"earmark: warning: {path}:{lines.pop(0)[0]}: taken for a heading, and left out")
     if not lines:

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from earmark.errors import EarmarkError
+from earmark.media.user_files import decode_text, read_file
 
 MAX_BYTES = 256 << 20
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d?(?:[.,]\d+)?)")
@@ -21,24 +22,11 @@ class Fields(dict[str, str]):
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            # A pipe has no size, so the read is bounded too.
-            if path.stat().st_size > MAX_BYTES or len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
-                raise EarmarkError(f"{path}: it may be {MAX_BYTES >> 20} MB at most; evaluate a part of it")
-            return data
-    except OSError as error:
-        raise EarmarkError(f"{path}: cannot be read: {error.strerror}") from error
+    return read_file(path, MAX_BYTES)
 
 
 def read_lines(path: Path) -> list[str]:
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise EarmarkError(f"{path}: not UTF-8 text; save it as plain text in UTF-8")
-    return re.split(r"\r*\n|\r", text)
+    return re.split(r"\r*\n|\r", decode_text(read_bytes(path), path))
 
 
 @contextmanager

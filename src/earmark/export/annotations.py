@@ -17,6 +17,7 @@ from earmark.export.text import folded
 from earmark.export.textgrid import TextGrid
 from earmark.indexing.discovery import absolute
 from earmark.media.container import open_media
+from earmark.media.user_files import read_file
 from earmark.records import Hit, Status, Word
 
 _READERS: dict[str, type[Eaf | TextGrid]] = {".eaf": Eaf, ".textgrid": TextGrid}
@@ -34,14 +35,7 @@ class Annotations:
         self._recording = absolute(Path(recording)) if recording else None
         if not (reader := _READERS.get(self.path.suffix.lower())):
             raise EarmarkError(f"{path}: not an annotation file; give ELAN's .eaf or Praat's .TextGrid")
-        try:
-            with self.path.open("rb") as file:
-                data = file.read(_MAX_BYTES + 1)
-        except OSError as error:
-            raise EarmarkError(f"{path}: cannot be read: {error.strerror}") from error
-        if len(data) > _MAX_BYTES:
-            raise EarmarkError(f"{path}: it may be {_MAX_BYTES >> 20} MB at most; split it")
-        self._file = reader(self.path, data)
+        self._file = reader(self.path, read_file(self.path, _MAX_BYTES))
 
     def recording(self, status: Status) -> Path:
         """One that it links or that is beside it with its name, else the only one of such a name in `status`."""
