@@ -44,6 +44,11 @@ def test_every_beginning_of_a_phrase_is_a_filler():
     ]
 
 
+def test_accents_are_the_same_composed_or_not():
+    assert learn_fillers(["caf\u00e9", "cafe\u0301"], Learning()) == ["caf\u00e9"]
+    assert learn_fillers(["caf\u00e9"] * 2, Learning(["cafe\u0301"])) == []
+
+
 def test_the_two_styles_differ_and_have_no_task_words():
     dialogue, lecture = (set(style_phrases(style)) for style in ("dialogue", "lecture"))
     assert ("can you tell me the" in dialogue - lecture, "thank you very much" in lecture - dialogue) == (True, True)

@@ -10,7 +10,7 @@ from typer import Option
 import earmark
 from earmark.cli.notices import say
 from earmark.cli.progress import ProgressDisplay
-from earmark.cli.text_file import read_text
+from earmark.cli.text_file import read_entries
 from earmark.errors import QueryError
 from earmark.records import Verdict
 
@@ -41,9 +41,7 @@ def open_listener(
     from earmark.query.fillers import STYLES  # noqa: PLC0415 - `--help` does without NumPy
 
     if isinstance(style := options.get("fillers"), str) and style not in STYLES:
-        options["fillers"] = read_text(Path(style)).splitlines()
-        if not any(map(str.strip, options["fillers"] or ())):
-            raise QueryError(f"{style}: there are no phrases in it; write one a line")
+        options["fillers"] = read_fillers(Path(style))
     with ProgressDisplay(Path()) as display:
         options["progress"] = display.show
         listener = earmark.Listener(words or (), examples=_takes(examples or []), grammar=grammar, **options)
@@ -53,6 +51,14 @@ def open_listener(
             figures = f"{one.false_per_hour:.2g} false alarms an hour of talk{rivals}, and {one.miss_rate:.0%} missed"
             say(f"earmark: warning: {one.word!r} is a poor wake phrase: expect {figures}; try a longer one")
     return listener
+
+
+def read_fillers(path: Path) -> list[str]:
+    if not (entries := read_entries(path)):
+        raise QueryError(f"{path}: there are no phrases in it; write one a line")
+    if entries[0][1].startswith("{"):
+        raise QueryError(f"{path}: this is JSON; write one phrase a line, as `earmark fillers` does without --json")
+    return [phrase for _, phrase in entries]
 
 
 def _takes(examples: list[str]) -> dict[str, list[str]]:

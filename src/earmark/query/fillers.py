@@ -97,7 +97,8 @@ def _is_unspaced(words: list[str]) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    return [bare for word in words_of(text) if (bare := word.replace("\u2019", "'").strip("'"))]
+    words = words_of(unicodedata.normalize("NFC", text))
+    return [bare for word in words if (bare := word.replace("\u2019", "'").strip("'"))]
 
 
 def _without(text: list[Phrase], task: set[Phrase]) -> list[Phrase]:
