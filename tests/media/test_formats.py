@@ -7,6 +7,7 @@ import pytest
 
 from earmark import State
 from earmark.media.windows import MediaReader
+from tests.films import Film
 from tests.sounds import Coding, greeting, join, silence, write
 from training.corpus import ROOT
 
@@ -88,6 +89,12 @@ def test_samples_that_are_not_numbers_spoil_nothing_else(archive, tmp_path):
     samples = join(silence(1), greeting())
     samples[100], samples[200] = np.nan, np.inf
     assert len(starts(archive, write(tmp_path / "a.wav", samples, coding=Coding("pcm_f32le")))) == 1
+
+
+def test_the_timecode_of_a_matroska_file_is_known(tmp_path):
+    Film(seconds=1, timecode="10:00:00:00").write(tmp_path / "a.mkv")
+    with MediaReader(tmp_path / "a.mkv") as reader:
+        assert reader.timecode == "10:00:00:00"
 
 
 def test_the_frame_rate_of_a_video_is_known(tmp_path):

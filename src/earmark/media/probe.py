@@ -1,5 +1,6 @@
 """Tells what a file holds, from its header."""
 
+from collections import ChainMap
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -47,16 +48,13 @@ def probe(path: Path) -> Probe:
     with open_media(path) as container:
         sounds = [stream.codec_context for stream in container.streams.audio]
         rates = tuple((sound and sound.sample_rate) or 48_000 for sound in sounds)
-        tags = container.metadata.copy()
-        for stream in container.streams:
-            tags = stream.metadata | tags
-        reference = tags.get("time_reference", "")
+        reference = _tags(container).get("time_reference", "")
         return Probe(
             max(0, container.duration or 0) / av.time_base,
             tuple((sound and sound.channels) or 1 for sound in sounds),
             rates,
             _picture(container),
-            tags.get("timecode") or tags.get("TIMECODE"),
+            start_timecode(container),
             int(reference) / rates[0] if reference.isdecimal() else 0,
         )
 
@@ -65,6 +63,12 @@ def moving_picture(container: InputContainer) -> av.VideoStream | None:
     """Cover art is a video stream too."""
     videos = (video for video in container.streams.video if not video.disposition & Disposition.attached_pic)
     return next((video for video in videos if video.codec_context and (video.average_rate or video.guessed_rate)), None)
+
+
+def start_timecode(container: InputContainer) -> str | None:
+    """Matroska writes the names of its tags in capitals."""
+    tags = _tags(container)
+    return tags.get("timecode") or tags.get("TIMECODE")
 
 
 def origin(container: InputContainer) -> float:
@@ -90,6 +94,10 @@ def upright_size(path: Path) -> tuple[int, int]:
         except av.FFmpegError as error:
             raise MediaError(f"its picture cannot be decoded ({error.strerror})") from error
     raise MediaError("its picture cannot be decoded")
+
+
+def _tags(container: InputContainer) -> ChainMap[str, str]:
+    return ChainMap(container.metadata, *(stream.metadata for stream in container.streams))
 
 
 def _picture(container: InputContainer) -> Picture | None:

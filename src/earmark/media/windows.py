@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from earmark.errors import MediaError
 from earmark.media.container import open_media
+from earmark.media.probe import start_timecode
 from earmark.media.track import Track
 from earmark.records import FRAME_SAMPLES, SAMPLE_RATE
 
@@ -80,8 +81,7 @@ class MediaReader:
     @property
     def timecode(self) -> str | None:
         """Of the first frame."""
-        tags = [self._container.metadata, *(stream.metadata for stream in self._container.streams)]
-        return next((tag["timecode"] for tag in tags if "timecode" in tag), None)
+        return start_timecode(self._container)
 
     def windows(self) -> Iterator[Window]:
         frame = 0
