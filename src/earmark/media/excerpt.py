@@ -17,6 +17,7 @@ from earmark.media.container import open_media
 from earmark.media.pool import ContainerPool
 from earmark.media.probe import moving_picture, probe, upright_size
 from earmark.media.seeking import frames_from, needs_fresh, survey
+from earmark.media.track import channels_of, format_of
 
 # Some containers round timestamps to the millisecond or worse. A larger step is a gap.
 _JITTER_SECONDS = 0.02
@@ -91,11 +92,11 @@ def _resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[tuple[flo
     """Blocks, each with its time. Within a run of frames time is counted in samples, which is more exact."""
     resampler, shape, time, expected = None, None, 0.0, 0.0
     for frame in chain(frames, [None]):
-        own = frame and (frame.sample_rate, frame.format.name, frame.layout.name)
+        own = frame and format_of(frame)
         goes_on = frame and own == shape and abs(_time(frame) - expected) <= _JITTER_SECONDS
         if resampler and not goes_on:
             for rest in resampler.resample(None):
-                yield time, _planes(rest)
+                yield time, channels_of(rest)
         if not frame:
             return
         if not (resampler and goes_on):
@@ -104,16 +105,12 @@ def _resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[tuple[flo
         expected += frame.samples / frame.sample_rate
         frame.pts = None
         for block in resampler.resample(frame):
-            yield time, _planes(block)
+            yield time, channels_of(block)
             time += block.samples / rate
 
 
 def _time(frame: av.AudioFrame | av.VideoFrame) -> float:
     return frame.time or 0
-
-
-def _planes(frame: av.AudioFrame) -> NDArray[np.float32]:
-    return np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1).T
 
 
 def _from_last_before(time: float, frames: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:

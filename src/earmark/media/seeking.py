@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
-from av.stream import Discard
 
 from earmark.media.probe import origin
+from earmark.media.track import RESET_SECONDS, keep_only
 
 # Sound decoders need some frames before the first that comes out right.
 _WARM_UP_SECONDS = 0.3
 # These have no table of places, and their clock may be reset, as `Track` allows for.
 _BROADCASTS = {"mpegts", "mpeg"}
-_RESET_SECONDS = 1.0
 _LONGEST_OGG_PAGE = 65_307
 # In place of the first byte: each part of a chained Ogg file has headers that a seek would pass over.
 _UNSEEKABLE = -1
@@ -37,14 +36,14 @@ def survey(path: Path, container: InputContainer, until: float) -> list[Landmark
     if container.format.name not in _BROADCASTS and not (container.format.name == "ogg" and _is_chained(path)):
         return []
     stream = container.streams.audio[0]
-    _keep_only(container, stream)
+    keep_only(container, stream)
     ahead, expected = origin(container), 0.0
     marks = [Landmark(0, 0 if container.format.name in _BROADCASTS else _UNSEEKABLE, ahead)]
     for packet in _packets(container, stream):
         if packet.pts is None:
             continue
         time = float(packet.pts * packet.time_base) - ahead
-        if time < expected - _RESET_SECONDS:
+        if time < expected - RESET_SECONDS:
             ahead, time = ahead + time - expected, expected
         if packet.pos and (time >= marks[-1].time + 1 or ahead != marks[-1].origin):
             marks.append(Landmark(time, packet.pos, ahead))
@@ -74,7 +73,7 @@ def frames_from(
 
     A seek may land late, so it is tried from ever further back.
     """
-    _keep_only(container, stream)
+    keep_only(container, stream)
     wanted = start - _WARM_UP_SECONDS * (stream.type == "audio")
     if needs_fresh(start, marks):
         return _decode(container, stream, start, marks)
@@ -131,9 +130,3 @@ def _packets(container: InputContainer, stream: av.AudioStream | av.VideoStream)
         yield from container.demux(stream)
     except av.FFmpegError:
         return
-
-
-def _keep_only(container: InputContainer, stream: av.AudioStream | av.VideoStream) -> None:
-    for other in container.streams:
-        if other is not stream:
-            other.discard = Discard.all

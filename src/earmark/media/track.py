@@ -11,13 +11,14 @@ from av.container import InputContainer
 from av.stream import Discard
 from numpy.typing import NDArray
 
+from earmark.media.probe import origin
 from earmark.records import SAMPLE_RATE
 
 _BLOCK_SECONDS = 4
 # Timestamps jitter by less than this; a larger step is a gap, or a drift to catch up with.
 _JITTER_SECONDS = 0.1
 # A step back by more than this is a clock that was reset, as in joined broadcasts: time runs on.
-_RESET_SECONDS = 1.0
+RESET_SECONDS = 1.0
 # A track that ends this much sooner than its header says has lost its tail.
 _LENGTH_SLACK_SECONDS = 1.0
 _HEADERLESS = {"aac", "ac3", "amr", "dts", "eac3", "mp3"}
@@ -78,13 +79,13 @@ class Track:
         return block is not None
 
     def _decode(self) -> Iterator[_Block]:
-        origin = (self._container.start_time or 0) / av.time_base
+        ahead = origin(self._container)
         stretch: _Stretch | None = None
         expected = 0.0
         for frame in self._frames():
-            step = 0.0 if frame.time is None else frame.time - origin - expected
-            if stretch is not None and step < -_RESET_SECONDS:
-                origin, step = origin + step, 0.0
+            step = 0.0 if frame.time is None else frame.time - ahead - expected
+            if stretch is not None and step < -RESET_SECONDS:
+                ahead, step = ahead + step, 0.0
             if stretch is None or abs(step) > _JITTER_SECONDS or not stretch.continues_with(frame):
                 if stretch is not None:
                     yield from stretch.drain(last=True)
@@ -102,9 +103,7 @@ class Track:
         """The track's length by its header, or 0 if that is not known."""
         container, stream = self._container, self._container.streams.audio[self.number]
         if clock := re.fullmatch(r"(\d+):(\d\d):(\d\d)\.\d+", stream.metadata.get("DURATION", "")):  # Matroska
-            return (
-                3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]) - (container.start_time or 0) / av.time_base
-            )
+            return 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]) - origin(container)
         if not (stream.duration and stream.time_base and stream.codec_context):
             return 0
         seconds = float(stream.duration * stream.time_base)
@@ -114,9 +113,7 @@ class Track:
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         stream = self._container.streams.audio[self.number]
-        for other in self._container.streams:
-            if other is not stream:
-                other.discard = Discard.all
+        keep_only(self._container, stream)
         decoder = stream.codec_context
         if decoder is None:
             self.damage = "FFmpeg has no decoder for its audio"
@@ -133,21 +130,33 @@ class Track:
             self.damage = f"reading stopped early ({error.strerror})"
 
 
+def keep_only(container: InputContainer, stream: av.AudioStream | av.VideoStream) -> None:
+    for other in container.streams:
+        if other is not stream:
+            other.discard = Discard.all
+
+
+def format_of(frame: av.AudioFrame) -> tuple[int, str, str]:
+    """What must stay the same for one resampler to go on."""
+    return frame.sample_rate, frame.format.name, frame.layout.name
+
+
+def channels_of(frame: av.AudioFrame) -> NDArray[np.float32]:
+    """`[channel, sample]`, from interleaved floats."""
+    return np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1).T
+
+
 class _Stretch:
     """Frames of one format with no gap between them, resampled in large blocks because each call has a cost."""
 
     def __init__(self, first: av.AudioFrame, position: int) -> None:
-        self._format = self._format_of(first)
+        self._format = format_of(first)
         self._position = position
         self._fifo = av.AudioFifo()
         self._resampler = av.AudioResampler("flt", rate=SAMPLE_RATE)
 
-    @staticmethod
-    def _format_of(frame: av.AudioFrame) -> tuple[int, str, str]:
-        return frame.sample_rate, frame.format.name, frame.layout.name
-
     def continues_with(self, frame: av.AudioFrame) -> bool:
-        return self._format_of(frame) == self._format
+        return format_of(frame) == self._format
 
     def add(self, frame: av.AudioFrame) -> bool:
         """Whether a block's worth is now waiting."""
@@ -159,7 +168,7 @@ class _Stretch:
         waiting = self._fifo.read()
         frames = self._resampler.resample(waiting) if waiting else []
         for frame in frames + (self._resampler.resample(None) if last else []):
-            samples = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1).T
+            samples = channels_of(frame)
             if not np.isfinite(samples).all():
                 samples = np.nan_to_num(samples, posinf=0, neginf=0)
             yield _Block(self._position, samples)
