@@ -7,12 +7,11 @@ import numpy as np
 
 from earmark.live.alone import frames_of, short_utterances, weigh_alone
 from earmark.live.scene import Scene, Verdict
-from earmark.matching.overlap import best_overlapping
 from earmark.query.graph import Query
 from earmark.records import FRAME_SECONDS
 from earmark.search.calibration import load_network
 from earmark.search.examples import Example, find_example
-from earmark.search.scoring import LEAST_SCORE, score_typed
+from earmark.search.scoring import LEAST_SCORE, pool_takes, score_typed
 
 TYPED_THRESHOLD, SPOKEN_THRESHOLD = 0.02, 0.5
 # A phrase is over when this much has been heard after it. Sooner, it might be the start of a longer word.
@@ -21,8 +20,6 @@ _AFTER_FRAMES = 3
 _SLACK_FRAMES = 2
 _CONTEXT_FRAMES = 30
 _FRAMES_A_LETTER = 1.5
-# What a take counts for where it has no candidate.
-_ABSENT_LOG_ODDS = -9.0
 
 _Found = tuple[int, int, float]
 """(start frame, end frame, score)"""
@@ -63,15 +60,13 @@ class SpokenPhrase:
         return 2 * max(len(take.speech.codes) for take in self.takes)
 
     def find(self, scene: Scene) -> list[_Found]:
-        """The takes are pooled by the mean of their log odds, on evidence that needs no archive around it."""
+        """The takes are pooled as for `like`, but on evidence that needs no archive around it."""
         found = [find_example(scene.shelf, take, partial=False).found for take in self.takes]
         places = np.vstack([some.places for some in found])
         odds = np.concatenate([load_network("section").log_odds(some.evidence) for some in found])
-        winner = best_overlapping(places, odds)
-        by_take = np.full((len(places), len(found)), _ABSENT_LOG_ODDS)
-        np.maximum.at(by_take, (winner, np.arange(len(found)).repeat([len(some.places) for some in found])), odds)
-        scores = (1 / (1 + np.exp(-by_take.mean(axis=1)))).round(4)
-        rows = zip((places[:, 1:] + scene.origin).tolist(), scores.tolist(), strict=True)
+        owners = np.arange(len(found)).repeat([len(some.places) for some in found])
+        best, scores = pool_takes(places, odds, owners, len(found))
+        rows = zip((places[best, 1:] + scene.origin).tolist(), scores[best].round(4).tolist(), strict=True)
         return [(first, last + 1, score) for (first, last), score in rows if score >= LEAST_SCORE]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from earmark.matching.frames import Floats, Integers
 from earmark.matching.overlap import best_overlapping, unrivalled
@@ -78,14 +79,18 @@ def score_takes(
     return [seen for shelf, scored in zip(shelves, by_shelf, strict=True) for seen in _pool(shelf, scored, least)]
 
 
-def _pool(shelf: Shelf, takes: list[_Scored], least_score: float) -> list[Sighting]:
-    """Several takes of one word are pooled by the mean of their log odds."""
-    places, odds, sections, owners = (np.concatenate(column) for column in zip(*takes, strict=True))
+def pool_takes(places: Integers, odds: Floats, owners: Integers, takes: int) -> tuple[NDArray[np.bool_], Floats]:
+    """Whether each place is the best of those that overlap it and, if so, its score: by the takes' mean log odds."""
     winner = best_overlapping(places, odds)
-    by_take = np.full((len(places), len(takes)), np.minimum(odds, _ABSENT_LOG_ODDS)[:, None])
+    by_take = np.full((len(places), takes), np.minimum(odds, _ABSENT_LOG_ODDS)[:, None])
     np.maximum.at(by_take, (winner, owners), odds)
-    scores = 1 / (1 + np.exp(-by_take.mean(axis=1)))
-    kept = np.flatnonzero((winner == np.arange(len(winner))) & (scores >= least_score) & shelf.holds(places))
+    return winner == np.arange(len(winner)), 1 / (1 + np.exp(-by_take.mean(axis=1)))
+
+
+def _pool(shelf: Shelf, takes: list[_Scored], least_score: float) -> list[Sighting]:
+    places, odds, sections, owners = (np.concatenate(column) for column in zip(*takes, strict=True))
+    best, scores = pool_takes(places, odds, owners, len(takes))
+    kept = np.flatnonzero(best & (scores >= least_score) & shelf.holds(places))
     sightings = sight(shelf, places[kept], _rounded(scores[kept]), plain_spans(places[kept]))
     return [
         seen._replace(details=(*seen.details, *section))
