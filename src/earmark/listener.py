@@ -29,6 +29,7 @@ from earmark.query.clip import parse_clip
 from earmark.query.fillers import STYLES, Fillers, style_phrases
 from earmark.query.grammar import Grammar, Intent, Value
 from earmark.query.graph import compile_term
+from earmark.query.options import check_score
 from earmark.query.reading import Reading
 from earmark.records import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, WEIGHTS, Advice, Event, Progress
 from earmark.search.examples import Example, cut_example
@@ -79,7 +80,8 @@ class Listener:
         replaced = {name.casefold() for name in clips}
         typed = {word.casefold(): word for word in _listed(words) if word.casefold() not in replaced}
         _check(options, len(typed) + len(clips), has_grammar=grammar is not None)
-        self._options, self._checks = options, CHECKS
+        self._options = options
+        self._checks = CHECKS  # `benchmarks/listening.py` leaves some out, to measure them
         self._fillers = _fillers(options.get("fillers"))
         self._grammar = None if grammar is None else self._read(grammar)
         phrases: list[Phrase] = list(map(_typed_phrase, typed.values()))
@@ -209,8 +211,7 @@ def _check(options: ListenOptions, phrases: int, *, has_grammar: bool) -> None:
         raise QueryError(f"a pause lasts from 0 to {LONGEST_PAUSE_SECONDS} s, not {options['pause']}")
     if (rate := options.get("false_per_hour")) is not None and not rate > 0:
         raise QueryError(f"a rate of false alarms is more than 0 an hour, not {rate}")
-    if (least := options.get("min_score")) is not None and not 0 <= least <= 1:
-        raise QueryError(f"a minimum score is from 0 to 1, not {least}")
+    check_score(options.get("min_score"))
 
 
 def _fillers(given: str | Iterable[str] | None) -> Fillers:

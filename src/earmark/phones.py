@@ -73,6 +73,11 @@ def xsampa_to_ipa(xsampa: str) -> str:
     return "".join(_FROM_XSAMPA.get(symbol, "") for symbol in symbols)
 
 
+def as_words(phones: Phones) -> Phones:
+    """With a boundary on each side."""
+    return np.pad(phones, 1, constant_values=BOUNDARY)
+
+
 def to_ipa(phones: Iterable[int]) -> str:
     return "".join(PHONES[phone] for phone in phones)
 

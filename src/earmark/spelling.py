@@ -34,6 +34,11 @@ class LetterGraph(NamedTuple):
     """`[node, letter]`: the weight of hearing that letter and staying at the node."""
 
 
+def bare(text: str) -> str:
+    """Its letters alone."""
+    return text.replace(" ", "").replace("'", "")
+
+
 def letter_codes(text: str) -> NDArray[np.uint8]:
     return np.frombuffer(text.encode().translate(_TO_CODES), np.uint8)
 

@@ -15,7 +15,7 @@ from earmark.phones import BLANK, BOUNDARY, Phones
 from earmark.query.lexicon import is_ordinary, zipf
 from earmark.query.pronunciation import pronounce_text
 from earmark.records import WEIGHTS
-from earmark.spelling import NOTHING, SPACE, letter_codes
+from earmark.spelling import NOTHING, SPACE, bare, letter_codes
 
 # Speech is clear, middling or hard, by the posterior of the model's second guesses for each piece that it hears.
 LEVEL_DOUBTS = (0.025, 0.08)
@@ -79,10 +79,6 @@ def _rows(strings: list[bytes], padding: int) -> NDArray[np.uint8]:
     rows = (b"\0%b\0" % string * (len(string) + 2 <= _ROW_SYMBOLS) for string in strings)
     joined = bytearray().join(row.ljust(_ROW_SYMBOLS, bytes([padding])) for row in rows)
     return np.frombuffer(joined, np.uint8).reshape(-1, _ROW_SYMBOLS)
-
-
-def bare(text: str) -> str:
-    return text.replace(" ", "").replace("'", "")
 
 
 def sound_of(text: str) -> bytes:

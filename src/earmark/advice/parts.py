@@ -6,13 +6,13 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 from rapidfuzz.process import cdist
 
-from earmark.advice.background import Background, bare, sound_of
+from earmark.advice.background import Background, sound_of
 from earmark.matching.frames import Floats
 from earmark.matching.phone_path import find_similar, nearest_in_rows
-from earmark.phones import BLANK, BOUNDARY, Phones, distances
+from earmark.phones import BLANK, BOUNDARY, Phones, as_words, distances
 from earmark.query.graph import Query, edit_costs
 from earmark.query.lexicon import is_ordinary, zipf
-from earmark.spelling import letter_codes
+from earmark.spelling import bare, letter_codes
 
 RIVALS, CHAIN_PARTS = 40, 8
 _NATS_A_CHAIN_PART = 1.5
@@ -94,7 +94,7 @@ def _has_term(phrase: str, query: Query) -> bool:
 
 
 def _phone_costs(sound: Phones, background: Background) -> Floats:
-    costs = distances()[np.concatenate([[BOUNDARY], sound, [BOUNDARY]])]
+    costs = distances()[as_words(sound)]
     return _whole_rows(background.phone_rows, costs, costs[:, BLANK], distances()[BLANK])
 
 
@@ -113,7 +113,7 @@ def _whole_rows(rows: Phones, replace: Floats, drop: Floats, insert: Floats) -> 
 
 def _chain_rates(sound: Phones, background: Background) -> Floats:
     """The occurrences an hour of sequences at each cost, whether or not they are words."""
-    (chain, hours), costs = background.chain, distances()[np.concatenate([[BOUNDARY], sound, [BOUNDARY]])]
+    (chain, hours), costs = background.chain, distances()[as_words(sound)]
     found = find_similar(chain, costs, costs[:, BLANK], distances()[BLANK], CHAIN_PARTS * _NATS_A_CHAIN_PART)
     parts = (found[:, 2] / 16 / _NATS_A_CHAIN_PART).astype(np.int64)
     return np.bincount(parts, minlength=CHAIN_PARTS + 1)[:CHAIN_PARTS] / hours

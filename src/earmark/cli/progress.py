@@ -4,7 +4,7 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from earmark.cli.notices import duration, say
 from earmark.cli.output import shown
@@ -24,9 +24,6 @@ class ProgressDisplay(ExitStack):
         self._step: Step | None = None
         self._bar: rich.progress.Progress | None = None
         self._began = self._logged = 0.0
-
-    def __enter__(self) -> Self:
-        return self
 
     def show(self, progress: Progress) -> None:
         now = time.monotonic()

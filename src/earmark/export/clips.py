@@ -11,7 +11,7 @@ from earmark.cores import on_all_cores, usable_cores
 from earmark.errors import EarmarkError, MediaError
 from earmark.export.reel import Piece, naming, write_reel
 from earmark.export.saving import new_file
-from earmark.export.spans import Span
+from earmark.export.spans import Span, check_pad
 from earmark.export.text import file_stem
 from earmark.media.excerpt import Recording
 from earmark.media.pauses import REACH_SECONDS, nearest_pauses
@@ -91,8 +91,7 @@ def _kind(ending: str, subject: str) -> Kind:
 
 
 def _spans(hits: Iterable[Hit | Word | Span], pad: float) -> list[Span]:
-    if not 0 <= pad <= _LONGEST_SECONDS:
-        raise EarmarkError(f"the pad around a hit is from 0 to {_LONGEST_SECONDS} seconds, not {pad}")
+    check_pad(pad)
     return [Span(hit.file, hit.start, hit.end, hit.track, hit.channel, getattr(hit, "query", "")) for hit in hits]
 
 

@@ -10,6 +10,7 @@ from earmark.export.edl import MOST_EVENTS, write_edl
 from earmark.export.fcpxml import write_fcpxml
 from earmark.export.labels import by_file, tiers
 from earmark.export.otio import write_otio
+from earmark.export.spans import check_pad
 from earmark.export.subtitles import write_srt, write_vtt
 from earmark.export.tables import write_audacity, write_csv, write_ctm
 from earmark.export.text import stems_of
@@ -40,8 +41,7 @@ def documents(
     """
     if form not in list(Export):
         raise EarmarkError(f"{form!r}: the formats are {', '.join(Export)}")
-    if not 0 <= pad <= 3600:
-        raise EarmarkError(f"the pad around a hit is from 0 to 3600 seconds, not {pad}")
+    check_pad(pad)
     form = Export(form)
     if form in _TABLES:
         texts = {"earmark": _TABLES[form](records)}

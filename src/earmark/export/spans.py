@@ -1,4 +1,4 @@
-"""Reads the stretches to cut from JSON Lines, as the commands print them."""
+"""The stretches to cut, and reading them from JSON Lines as the commands print them."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from typing import Any
 
 from earmark.errors import EarmarkError
 
+_MOST_PAD_SECONDS = 3600
 # Files that were joined may each bring a byte order mark.
 _NEXT_ROW = re.compile(r"[^\s\ufeff]")
 
@@ -22,6 +23,11 @@ class Span:
     track: int = 0
     channel: int | None = None
     query: str = ""
+
+
+def check_pad(seconds: float) -> None:
+    if not 0 <= seconds <= _MOST_PAD_SECONDS:
+        raise EarmarkError(f"the pad around a hit is from 0 to {_MOST_PAD_SECONDS} seconds, not {seconds}")
 
 
 def read_spans(data: bytes, name: str) -> list[Span]:

@@ -14,9 +14,9 @@ from earmark.live.scene import Scene
 from earmark.matching.forward import span_sums
 from earmark.matching.frames import Floats, Integers
 from earmark.matching.phone_forward import phone_sums
-from earmark.phones import BOUNDARY, SLOTS_PER_FRAME, Phones
+from earmark.phones import BOUNDARY, SLOTS_PER_FRAME, Phones, as_words
 from earmark.query.graph import Query
-from earmark.search.sounds import as_words, confusions
+from earmark.search.sounds import confusions
 from earmark.spelling import SPACE
 
 # A word may start where pieces that start one have this posterior, or where the phones alone have a boundary.

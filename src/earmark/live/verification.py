@@ -12,9 +12,9 @@ import numpy as np
 from earmark.live.candidate import Candidate, Said
 from earmark.live.key_phrases import DROP_COST
 from earmark.matching.frames import Floats
-from earmark.phones import BLANK, BOUNDARY
+from earmark.phones import BLANK, BOUNDARY, as_words
 from earmark.query import numbers
-from earmark.search.sounds import as_words, confusions
+from earmark.search.sounds import confusions
 
 # A sentence must beat talk by this much, and by more for each choice that the grammar gave it.
 _LEAST_ADVANTAGE, _CHOICE_WEIGHT = 2.0, 0.5

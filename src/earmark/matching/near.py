@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from earmark.matching.best_path import BestPath
 from earmark.matching.frames import Integers
-from earmark.spelling import ALPHABET, APOSTROPHE, letter_codes
+from earmark.spelling import ALPHABET, APOSTROPHE, bare, letter_codes
 
 _BITS = 64
 # Letters within a group are taken as equal: this pass only has to propose, and `verify` weighs the difference.
@@ -16,7 +16,7 @@ _EDITS_PER_LETTER = 0.25
 
 def find_near(path: BestPath, form: str) -> Integers:
     """Rows of (run, first frame, last frame). Spaces and apostrophes count for nothing on either side."""
-    letters = form.replace(" ", "").replace("'", "")
+    letters = bare(form)
     masks = [0] * len(ALPHABET)
     for place, letter in enumerate(letters[:_BITS]):
         for alike in letter_codes(letter + "".join(group for group in _ALIKE if letter in group)):

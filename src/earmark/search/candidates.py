@@ -14,6 +14,7 @@ from earmark.query.pronunciation import pronounce_text
 from earmark.search import sounds
 from earmark.search.rivals import compare_spellings
 from earmark.search.shelf import Candidates, Shelf
+from earmark.spelling import bare
 
 # A place this near to those that a shelf holds may overlap one of them, and win.
 _RIVAL_FRAMES = 12
@@ -21,7 +22,7 @@ _RIVAL_FRAMES = 12
 
 def find_candidates(shelf: Shelf, query: Query) -> Candidates:
     places, posteriors = find_exact(shelf.frames, shelf.runs, query.exact)
-    spellings = {form.replace(" ", "").replace("'", "") for form in query.forms}
+    spellings = set(map(bare, query.forms))
     by_sound = shelf.as_words(sounds.detect(shelf, query.sounds[0], sounds.BESIDE_SPELLING))
     places = np.vstack([places, *(find_near(shelf.path, form) for form in sorted(spellings)), by_sound])
     exact, is_by_sound = np.zeros(len(places)), np.arange(len(places)) >= len(places) - len(by_sound)

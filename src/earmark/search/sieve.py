@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 from earmark.matching.frames import Floats, Integers
 from earmark.matching.phone_path import nearest_in_rows
 from earmark.matching.votes import Ballots, elect_with_texts
-from earmark.phones import BLANK, Phones, distances
+from earmark.phones import BLANK, Phones, as_words, distances
 from earmark.query.graph import edit_costs
 from earmark.query.lexicon import is_ordinary, zipf
 from earmark.search.grams import BLOCK_FRAMES, LETTER_GRAMS, PHONE_GRAMS
 from earmark.search.postings import DOUBT_SHIFT, LETTER_MASK, PHONE_MASK, RARITY_SHIFT, UNSURE_SHIFT
-from earmark.search.sounds import as_words
 from earmark.search.volume import Contents, Volume
 from earmark.spelling import letter_codes
 

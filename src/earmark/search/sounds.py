@@ -10,7 +10,7 @@ from earmark.matching.frames import Floats, Integers
 from earmark.matching.overlap import unrivalled
 from earmark.matching.phone_forward import phone_sums
 from earmark.matching.phone_path import find_similar
-from earmark.phones import BLANK, BOUNDARY, SLOTS_PER_FRAME, Phones, distances
+from earmark.phones import BLANK, BOUNDARY, SLOTS_PER_FRAME, Phones, as_words, distances
 from earmark.search.shelf import Candidates, Shelf
 
 # A word's boundary and last phones may lie this many frames outside a place.
@@ -33,10 +33,6 @@ BESIDE_SPELLING, ALONE = Reach(0.55, 5), Reach(0.75, 1)
 @cache
 def confusions() -> Floats:
     return np.exp(-distances())
-
-
-def as_words(phones: Phones) -> Phones:
-    return np.pad(phones, 1, constant_values=BOUNDARY)
 
 
 def detect(shelf: Shelf, phones: Phones, reach: Reach) -> Integers:
