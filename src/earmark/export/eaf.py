@@ -105,10 +105,10 @@ class Eaf:
         root[after:after] = _parsed(body + _TYPE.format(kind))
         for counter in counters:
             counter.text = str(last + sum(len(tier.labels) for tier in tiers))
-        if (way := os.path.relpath(self._path.parent.resolve(), folder.resolve())) != ".":
+        if (way := _way(folder.resolve(), self._path.parent.resolve())) != ".":
             for link in root.iterfind("HEADER/*"):
                 for name in link.attrib.keys() & _RELATIVE_LINKS:
-                    moved = posixpath.normpath(f"{Path(way).as_posix()}/{_as_path(link.attrib[name], relative=True)}")
+                    moved = posixpath.normpath(f"{way}/{_as_path(link.attrib[name], relative=True)}")
                     link.set(name, moved if moved.startswith("../") else f"./{moved}")
         return f"{_DECLARATION}{ElementTree.tostring(root, encoding='unicode')}\n".encode()
 
@@ -152,6 +152,11 @@ class Eaf:
 
     def _error(self, cause: str) -> EarmarkError:
         return EarmarkError(f"{self._path}: {cause}; check that ELAN opens it")
+
+
+def _way(start: Path, end: Path) -> str:
+    """There is none between two drives of Windows. Links then stay as they are, and ELAN uses the absolute ones."""
+    return Path(os.path.relpath(end, start)).as_posix() if start.drive == end.drive else "."
 
 
 def _parsed(markup: str) -> list[Element]:
