@@ -1,1 +1,1 @@
-"""From a media file to windows of 16 kHz speech on the file's own timeline."""
+"""Files and microphones: decoding into windows on a file's own timeline, seeking, encoding, and reading text."""

@@ -1,1 +1,1 @@
-"""Typed search: detect candidates cheaply, verify them, calibrate their scores, and decide which to accept."""
+"""Search by text, sound or example: detect candidates cheaply, verify them, score them, and decide which to accept."""

@@ -1,4 +1,4 @@
-"""What advice learns from an archive: the words of its best path, and how hard each stretch of it is to hear."""
+"""Measures how hard each stretch of an archive is to hear, for advice that is learned from it."""
 
 from collections.abc import Sequence
 
