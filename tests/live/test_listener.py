@@ -104,7 +104,7 @@ def test_a_filler_phrase_of_the_style_is_less_of_a_command(tmp_path):
 
 def test_a_take_replaces_the_typed_phrase(tmp_path):
     take = write(tmp_path / "take.wav", cut(lecture(), 13.4, 14.2))
-    listener = earmark.Listener("Lecture", examples={"lecture": take}, min_score=0.1)
+    listener = earmark.Listener("Lecture", examples={"lecture": take}, min_score=0.05)
     starts = [round(event.start) for event in events_of(listener, np.append(lecture(), cut(voicemail(), 0, 6)))]
     assert starts == [pytest.approx(13.5, abs=0.5), 18]
 
