@@ -24,6 +24,7 @@ from earmark.records import (
     Hit,
     Likeness,
     Notation,
+    PathLike,
     Progress,
     Pruning,
     Ranked,
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
     from earmark.search.examples import Example
     from earmark.search.searcher import Searcher
 
-PathLike = str | os.PathLike[str]
 
 _REPEAT_SECONDS, _PHRASE_SECONDS, _SHORTEST_REPEAT_SECONDS = 1.5, 0.8, 0.7
 

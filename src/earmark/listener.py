@@ -31,10 +31,8 @@ from earmark.query.grammar import Grammar, Intent, Value
 from earmark.query.graph import compile_term
 from earmark.query.options import check_score
 from earmark.query.reading import Reading
-from earmark.records import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, WEIGHTS, Advice, Event, Progress
+from earmark.records import FRAME_SAMPLES, FRAME_SECONDS, SAMPLE_RATE, WEIGHTS, Advice, Event, PathLike, Progress
 from earmark.search.examples import Example, cut_example
-
-PathLike = str | os.PathLike[str]
 
 MOST_PHRASES = 100
 LONGEST_PAUSE_SECONDS = 5

@@ -1,5 +1,6 @@
 """The frozen records that the library returns, and the time base that every layer shares."""
 
+import os
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +10,8 @@ SAMPLE_RATE = 16_000
 FRAME_SAMPLES = 1280
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 WEIGHTS = Path(__file__).parent / "weights"
+
+PathLike = str | os.PathLike[str]
 
 
 class Source(NamedTuple):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 _RUNTIME_DOMAIN = "com.microsoft"
-_RUNTIME_OPS = {"DynamicQuantizeMatMul", "FusedMatMul", "QuickGelu", "SkipLayerNormalization"}
+_RUNTIME_OPS = {"DynamicQuantizeMatMul", "FusedMatMul", "QuickGelu"}
 _PAGE_BYTES = 1 << 16  # ONNX Runtime maps weights whose offsets are aligned; Windows asks for 64 KiB
 
 Operand = str | NDArray[Any] | list[int]

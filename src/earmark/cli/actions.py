@@ -10,7 +10,7 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
-from earmark.cli.notices import say
+from earmark.cli.notices import warn
 from earmark.errors import EarmarkError
 from earmark.records import Event
 
@@ -25,7 +25,9 @@ class Action:
     def __init__(self, command: str, *, keep_stdout: bool) -> None:
         """With `keep_stdout`, what the program prints goes to standard error."""
         try:
-            self._words = shlex.split(command)
+            self._words = shlex.split(
+                command.replace("\\", "\\\\") if os.name == "nt" else command
+            )  # there it parts paths
         except ValueError as error:
             raise EarmarkError(f"--run: {str(error).lower()}; check its quotes") from error
         if not self._words or not shutil.which(self._words[0]):
@@ -48,7 +50,7 @@ class Action:
         """Does not wait for the program. A slot that was not said is empty as a field, and absent as a variable."""
         self._reap()
         if len(self._running) >= MOST_RUNNING:
-            say(f"earmark: warning: --run: {MOST_RUNNING} programs are still running, so none for {event.text!r}")
+            warn(f"--run: {MOST_RUNNING} programs are still running, so none for {event.text!r}")
             return
         slots = {name: _as_text(value) for name, value in event.slots.items()}
         fields = {"intent": event.intent, "text": event.text} | slots
@@ -68,7 +70,7 @@ class Action:
                 subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=self._stdout, env=variables)
             )
         except (OSError, ValueError) as error:
-            say(f"earmark: warning: --run: cannot start {self._words[0]}: {getattr(error, 'strerror', error)}")
+            warn(f"--run: cannot start {self._words[0]}: {getattr(error, 'strerror', error)}")
 
     def wait(self) -> None:
         for process in self._running:
@@ -78,7 +80,7 @@ class Action:
     def _reap(self) -> None:
         for process in self._running:
             if process.poll():
-                say(f"earmark: warning: --run: {self._words[0]} ended with status {process.returncode}")
+                warn(f"--run: {self._words[0]} ended with status {process.returncode}")
         self._running = [process for process in self._running if process.returncode is None]
 
 

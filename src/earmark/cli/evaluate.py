@@ -11,7 +11,7 @@ import earmark
 from earmark.cli.holdings import refresh
 from earmark.cli.keywords import gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
-from earmark.cli.notices import duration, plural, say
+from earmark.cli.notices import duration, plural, warn
 from earmark.cli.options import Index, Language, Lexicon, Model, SoundsLike
 from earmark.cli.output import printable
 from earmark.errors import EarmarkError
@@ -63,7 +63,7 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
             refresh(archive, paths)
         evaluation = archive.evaluate(reference, *paths, terms=terms, ecf=ecf, **options)
     if missing := evaluation.left_out:
-        say(f"earmark: warning: left out {len(missing)} that the index lacks, such as {Path(missing[0]).name}")
+        warn(f"left out {len(missing)} that the index lacks, such as {Path(missing[0]).name}")
     if json:
         print(json_module.dumps(asdict(evaluation)))
     else:

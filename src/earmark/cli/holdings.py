@@ -140,7 +140,7 @@ def refresh(archive: Archive, paths: list[Path], *, must_write: bool = False, **
     except ReadOnlyError as error:
         if must_write or not archive.status(*paths).seconds:
             raise
-        notices.say(f"earmark: warning: {error}")
+        notices.warn(str(error))
         return False
     if notices.report_indexing(changed, archive.index):
         return True

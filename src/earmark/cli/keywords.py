@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from earmark.cli.notices import say
+from earmark.cli.notices import warn
 from earmark.cli.text_file import read_text
 from earmark.errors import QueryError
 from earmark.evaluation.kwlist import Kwlist, read_kwlist
@@ -30,7 +30,7 @@ def gather_keywords(terms: Sequence[str], files: Sequence[Path], check: Callable
 def _read(path: Path, check: Callable[[str], object]) -> Kwlist:
     text = read_text(path)
     if not text.lstrip().startswith(("<?", "<!", "<kw", "<ecf")):
-        aliases = parse_terms(text, str(path), check, lambda warning: say(f"earmark: warning: {warning}"))
+        aliases = parse_terms(text, str(path), check, warn)
         return Kwlist({term: term for term in aliases}, path.name, aliases=aliases)
     from earmark.query.options import check_batch  # noqa: PLC0415 - `--help` does without NumPy
 

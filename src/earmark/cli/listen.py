@@ -22,7 +22,7 @@ from earmark.cli.listening import (
     Words,
     open_listener,
 )
-from earmark.cli.notices import say
+from earmark.cli.notices import say, warn
 from earmark.cli.options import Json, Model
 from earmark.cli.output import clock, print_json, printable, shown
 from earmark.errors import EarmarkError, MediaError
@@ -83,17 +83,13 @@ def listen(  # noqa: PLR0913 - one parameter for each option
             report.show(from_blocks(listener, microphone.blocks()))
         for source in sources or ():
             try:
-                report.show(_from_stdin(listener, pcm) if source == _STDIN else listener.listen(source, _warn))
+                report.show(_from_stdin(listener, pcm) if source == _STDIN else listener.listen(source, warn))
             except MediaError as error:
                 report.failed = True
                 say(f"earmark: {error}")
         if action:
             action.wait()
     raise typer.Exit(2 if report.failed else 0 if report.accepted else 1)
-
-
-def _warn(message: str) -> None:
-    say(f"earmark: warning: {message}")
 
 
 def _list_devices(*, as_json: bool) -> int:
@@ -112,10 +108,10 @@ def from_blocks(listener: Listener, blocks: Iterable[Block]) -> Iterator[Event]:
     for dropped, overflowed, samples in blocks:
         if dropped:
             span = f"{clock(seconds)} to {clock(seconds + dropped)}"
-            _warn(f"this machine fell behind; {dropped:.1f} s was not heard, {span}")
+            warn(f"this machine fell behind; {dropped:.1f} s was not heard, {span}")
             yield from listener.skip(dropped)
         if overflowed:
-            _warn(f"the sound driver lost some sound near {clock(seconds + dropped)}")
+            warn(f"the sound driver lost some sound near {clock(seconds + dropped)}")
         seconds += dropped + len(samples) / SAMPLE_RATE
         yield from listener.feed(samples)
 

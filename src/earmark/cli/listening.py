@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import earmark
-from earmark.cli.notices import say
+from earmark.cli.notices import warn
 from earmark.cli.progress import ProgressDisplay
 from earmark.cli.text_file import read_entries
 from earmark.errors import QueryError
@@ -49,7 +49,7 @@ def open_listener(
         if one.verdict is Verdict.POOR:
             rivals = f", as on {', '.join(map(repr, one.confusions[:3]))}" * bool(one.confusions)
             figures = f"{one.false_per_hour:.2g} false alarms an hour of talk{rivals}, and {one.miss_rate:.0%} missed"
-            say(f"earmark: warning: {one.word!r} is a poor wake phrase: expect {figures}; try a longer one")
+            warn(f"{one.word!r} is a poor wake phrase: expect {figures}; try a longer one")
     return listener
 
 

@@ -23,6 +23,10 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    say(f"earmark: warning: {message}")
+
+
 def holdings(status: Status, *, skipped: bool = False) -> str:
     """Such as `7.3 hours in 131 files; 2 failed, 1 pending`."""
     hours = status.seconds / 3600
@@ -47,7 +51,7 @@ def report_indexing(changed: Update, index: Path) -> bool:
         if entry.state is State.FAILED:
             say(f"earmark: {shown(entry.file)}: {entry.problem}")
         elif entry.problem:
-            say(f"earmark: warning: {shown(entry.file)}: {entry.problem}; indexed {duration(entry.seconds)} of it")
+            warn(f"{shown(entry.file)}: {entry.problem}; indexed {duration(entry.seconds)} of it")
     if changed.recognised:
         say(f"Relinked {plural(len(changed.recognised), 'file')} that {shown(index)} has heard already.")
     report_away(changed.away)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from earmark.cli.notices import say
+from earmark.cli.notices import warn
 from earmark.cli.text_file import read_entries
 from earmark.errors import QueryError
 
@@ -19,7 +19,7 @@ def read_requests(path: Path, check: Callable[[str], object]) -> dict[str, str]:
     """One a line, by its id. Either every line begins with an id, or they are numbered from 1."""
     lines = [(number, bare) for number, line in read_entries(path) if (bare := line.strip().strip("\t ;,"))]
     if lines and _HEADING.fullmatch(lines[0][1].replace('"', "")):
-        say(f"earmark: warning: {path}:{lines.pop(0)[0]}: taken for a heading, and left out")
+        warn(f"{path}:{lines.pop(0)[0]}: taken for a heading, and left out")
     if not lines:
         raise QueryError(f"{path}: there are no requests in it; write one a line")
     rows = [_WITH_ID.fullmatch(line) for _, line in lines]

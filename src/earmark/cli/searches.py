@@ -179,7 +179,7 @@ def like(  # noqa: PLR0913 - one parameter for each option
         )
     if search.left_out:
         left_out = notices.plural(len(search.left_out), "example")
-        notices.say(f"earmark: warning: left out {left_out}, such as {search.left_out[0]}")
+        notices.warn(f"left out {left_out}, such as {search.left_out[0]}")
     report = Report(
         weak or bool(top),
         names_only,

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import earmark
 from earmark.cli.lexicon_file import read_lexicon
-from earmark.cli.notices import say
+from earmark.cli.notices import say, warn
 from earmark.cli.options import Index, Lexicon, Model
 from earmark.cli.output import shown
 from earmark.errors import EarmarkError
@@ -46,7 +46,7 @@ def serve(  # noqa: PLR0913 - one parameter for each option
     pronunciations = read_lexicon(lexicon, Reading().entry_phones) if lexicon else None
     door = open_door(host, port, os.environ.get("EARMARK_TOKEN"))
     if not door.is_loopback:
-        say("earmark: warning: nothing is encrypted, the token included; keep this port inside a network you trust")
+        warn("nothing is encrypted, the token included; keep this port inside a network you trust")
     say(f"Serving {shown(archive.index)}. Ctrl-C ends it.")
     print(door.url, flush=True)
     # A token would show in the browser's command line. With no display, a text browser would take over the terminal.

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from earmark.errors import EarmarkError
-from earmark.media.user_files import decode_text, read_file, read_stream
+from earmark.user_files import decode_text, read_file, read_stream
 
 MAX_BYTES = 4 << 20
 

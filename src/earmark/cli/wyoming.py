@@ -17,7 +17,7 @@ from earmark.cli.listening import (
     Words,
     open_listener,
 )
-from earmark.cli.notices import say
+from earmark.cli.notices import say, warn
 from earmark.cli.options import Model
 from earmark.errors import EarmarkError
 from earmark.extras import needing
@@ -70,7 +70,7 @@ def wyoming(  # noqa: PLR0913 - one parameter for each option
 
     def ready(chosen: int) -> None:
         if host not in _LOOPBACK:
-            say("earmark: warning: Wyoming has no passwords or encryption; keep this port inside a network you trust")
+            warn("Wyoming has no passwords or encryption; keep this port inside a network you trust")
         say(f"Serving on {host}, port {chosen}. Ctrl-C ends it.")
 
     async def run() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from earmark.errors import EarmarkError
-from earmark.media.user_files import decode_text, read_file
+from earmark.user_files import decode_text, read_file
 
 MAX_BYTES = 256 << 20
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d?(?:[.,]\d+)?)")

@@ -17,14 +17,12 @@ from earmark.export.text import folded
 from earmark.export.textgrid import TextGrid
 from earmark.indexing.discovery import absolute
 from earmark.media.container import open_media
-from earmark.media.user_files import read_file
-from earmark.records import Hit, Status, Word
+from earmark.records import Hit, PathLike, Status, Word
+from earmark.user_files import read_file
 
 _READERS: dict[str, type[Eaf | TextGrid]] = {".eaf": Eaf, ".textgrid": TextGrid}
 _COPY = re.compile(r"(-earmark(-\d+)?)+(?=\.\w+$)")
 _MAX_BYTES = 256 << 20
-
-PathLike = str | os.PathLike[str]
 
 
 class Annotations:

@@ -53,7 +53,7 @@ def probe(path: Path) -> Probe:
             max(0, container.duration or 0) / av.time_base,
             tuple((sound and sound.channels) or 1 for sound in sounds),
             rates,
-            _picture(container),
+            picture_of(container),
             start_timecode(container),
             int(reference) / rates[0] if reference.isdecimal() else 0,
         )
@@ -100,7 +100,7 @@ def _tags(container: InputContainer) -> ChainMap[str, str]:
     return ChainMap(container.metadata, *(stream.metadata for stream in container.streams))
 
 
-def _picture(container: InputContainer) -> Picture | None:
+def picture_of(container: InputContainer) -> Picture | None:
     if not (video := moving_picture(container)):
         return None
     unit, rate = float(video.time_base or 0), standard_rate(Fraction(str(video.average_rate or video.guessed_rate)))

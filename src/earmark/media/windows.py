@@ -8,12 +8,11 @@ from typing import Self
 
 import av
 import numpy as np
-from av.stream import Disposition
 from numpy.typing import NDArray
 
 from earmark.errors import MediaError
 from earmark.media.container import open_media
-from earmark.media.probe import start_timecode
+from earmark.media.probe import picture_of, start_timecode
 from earmark.media.track import Track
 from earmark.records import FRAME_SAMPLES, SAMPLE_RATE
 
@@ -74,9 +73,8 @@ class MediaReader:
     @property
     def frame_rate(self) -> str | None:
         """Of the video, as a fraction."""
-        videos = self._container.streams.video
-        moving = (video for video in videos if not video.disposition & Disposition.attached_pic)
-        return next((str(video.average_rate) for video in moving if video.average_rate), None)
+        picture = picture_of(self._container)
+        return str(picture.rate) if picture else None
 
     @property
     def timecode(self) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from earmark.errors import QueryError
+from earmark.user_files import read_file
 
 MAX_BYTES = 1 << 20
 # Aliases are counted each time that they are used, so a small file cannot stand for a huge one.
@@ -71,11 +72,8 @@ def _line(mark: Any) -> int:
 
 
 def read_yaml(path: Path) -> Part:
+    data = read_file(path, MAX_BYTES)
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise QueryError(f"{path}: a grammar may be {MAX_BYTES >> 20} MB; leave some of it out")
         # The parser's time grows with the square of the depth, so that is checked as it goes.
         depth = 0
         for event in yaml.parse(data, yaml.SafeLoader):
@@ -83,8 +81,6 @@ def read_yaml(path: Path) -> Part:
             if depth > _DEEPEST:
                 raise QueryError(f"{path}:{_line(event.start_mark)}: nested more than {_DEEPEST} deep; flatten it")
         root = yaml.compose(data, yaml.SafeLoader)
-    except OSError as error:
-        raise QueryError(f"{path}: cannot be read: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
         line = _line(error.problem_mark)
         raise QueryError(f"{path}:{line}: not valid YAML: {error.problem}; check quotes and indentation") from error
