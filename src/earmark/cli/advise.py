@@ -28,7 +28,7 @@ def advise(  # noqa: PLR0913 - one parameter for each option
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the best few, as PNG, SVG or PDF.")] = None,
     json: Json = False,
 ) -> None:
-    """Predict how often a keyword will fire falsely, and how often it will be missed, before it is used."""
+    """Predict a keyword's false alarms and misses before it is used."""
     from earmark.advice.plots import MOST_WORDS, draw_advice  # noqa: PLC0415 - `--help` does without NumPy
     from earmark.advisor import Advisor, read_keyword  # noqa: PLC0415
     from earmark.figures import new_figure  # noqa: PLC0415

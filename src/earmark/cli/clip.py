@@ -35,7 +35,7 @@ def clip(
     ] = 0,
     as_json: Json = False,
 ) -> None:
-    """Cut hits out at the nearest pauses, as clips or as one reel, with picture if they have it."""
+    """Cut hits out at the nearest pauses, as clips or as one reel."""
     from earmark import export  # noqa: PLC0415 - `--help` does without it
 
     if reel and (folder or form):

@@ -38,7 +38,10 @@ def evaluate(  # noqa: PLR0913 - one parameter for each option
     index: Index = None,
     model: Model = None,
 ) -> None:
-    """Measure how well search works on recordings that have a reference, or score any system's NIST output."""
+    """Measure search on recordings whose words are known.
+
+    With --kwslist, score any system's NIST output instead.
+    """
     from earmark.evaluation import nist, plots, references  # noqa: PLC0415 - `--help` does without NumPy
     from earmark.figures import new_figure  # noqa: PLC0415
     from earmark.query.reading import Reading, ReadingOptions  # noqa: PLC0415

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -14,7 +14,13 @@ from earmark.records import Export, Hit, Status, Word
 if TYPE_CHECKING:
     from earmark.export import Annotations
 
-Form = Annotated[str | None, Option("--format", metavar="NAME", help=f"text (the default), json, {', '.join(Export)}.")]
+
+def format_option(*more: str) -> Any:
+    names = ["text", "json", *more, *map(str, Export)]
+    return Option("--format", metavar="NAME", help=f"{', '.join(names)}. Default: text.", autocompletion=lambda: names)
+
+
+Form = Annotated[str | None, format_option()]
 Folder = Annotated[
     Path | None, Option("-o", "--output", metavar="DIR", help="Write the files of --format or --add-to here.")
 ]

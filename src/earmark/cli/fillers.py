@@ -25,7 +25,7 @@ def fillers(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Learn the filler phrases of a speaking style from transcripts, for `listen --fillers`."""
+    """Learn filler phrases from transcripts, for `listen --fillers`."""
     from earmark.query.fillers import Learning, learn_fillers  # noqa: PLC0415 - `--help` does without NumPy
 
     learning = Learning(_lines(masks or []), _lines(others) if others else None, coverage, characters)

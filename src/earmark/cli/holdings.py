@@ -111,7 +111,7 @@ def status(
     json: Json = False,
     index: Index = None,
 ) -> None:
-    """Show what the index holds, and which files failed or are pending."""
+    """Show what the index holds, and what failed or is pending."""
     if check and (paths or everything):
         raise EarmarkError("--check verifies the whole index; leave out the paths and --all")
     archive = earmark.Archive(index)

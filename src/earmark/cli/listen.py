@@ -58,7 +58,7 @@ def listen(  # noqa: PLR0913 - one parameter for each option
     json: Json = False,
     model: Model = None,
 ) -> None:
-    """Listen for wake phrases and commands, and stay silent on everything else."""
+    """Listen live for wake phrases and commands."""
     from earmark.media.microphone import Microphone  # noqa: PLC0415 - `--help` does without NumPy
     from earmark.media.pcm import Pcm  # noqa: PLC0415
 

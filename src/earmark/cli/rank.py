@@ -54,7 +54,10 @@ def rank(  # noqa: PLR0913 - one parameter for each option
     index: Index = None,
     model: Model = None,
 ) -> None:
-    """Rank the recordings in the index, or just in PATH, for a request in prose."""
+    """Rank recordings for a request in prose.
+
+    It searches the index or just PATH, which is indexed first if need be.
+    """
     from earmark.query.prose import request_terms  # noqa: PLC0415 - `--help` does without NumPy
     from earmark.query.reading import Reading  # noqa: PLC0415
 

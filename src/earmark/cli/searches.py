@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import earmark
 from earmark.cli import notices, output
-from earmark.cli.exporting import AddTo, Destination, Folder, Form, Pad, Recording, choose_format
+from earmark.cli.exporting import AddTo, Destination, Folder, Form, Pad, Recording, choose_format, format_option
 from earmark.cli.holdings import refresh
 from earmark.cli.keywords import gather_keywords
 from earmark.cli.lexicon_file import read_lexicon
@@ -31,7 +31,7 @@ from earmark.cli.options import (
 from earmark.cli.progress import ProgressDisplay
 from earmark.cli.report import Report
 from earmark.errors import EarmarkError
-from earmark.records import Export, Order
+from earmark.records import Order
 
 if TYPE_CHECKING:
     from earmark.archive import Archive
@@ -70,9 +70,7 @@ def find(  # noqa: PLR0913 - one parameter for each option
     weak: Weak = False,
     names_only: NamesOnly = False,
     count: Count = False,
-    form: Annotated[
-        str | None, Option("--format", metavar="NAME", help=f"text (the default), json, kwslist, {', '.join(Export)}.")
-    ] = None,
+    form: Annotated[str | None, format_option("kwslist")] = None,
     folder: Folder = None,
     pad: Pad = 2,
     add_to: AddTo = None,
@@ -81,7 +79,10 @@ def find(  # noqa: PLR0913 - one parameter for each option
     index: Index = None,
     model: Model = None,
 ) -> None:
-    """Find a word, name or phrase in the index, or just in PATH, which is indexed first if need be."""
+    """Find a word, name or phrase.
+
+    It searches the index or just PATH, which is indexed first if need be.
+    """
     from earmark.query.options import FindOptions, read_options  # noqa: PLC0415 - `--help` does without NumPy
     from earmark.query.selection import Filter  # noqa: PLC0415
 
@@ -225,7 +226,7 @@ def repeats(
     index: Index = None,
     model: Model = None,
 ) -> None:
-    """Find the stretches that are spoken more than once, within or across recordings."""
+    """Find what is said more than once, in or across recordings."""
     archive = earmark.Archive(index, model=model)
     refresh(archive, paths)
     groups = archive.repeats(*paths, min_seconds=min_seconds, digest=digest)

@@ -33,7 +33,7 @@ def serve(  # noqa: PLR0913 - one parameter for each option
     model: Model = None,
 ) -> None:
     """Search, hear and collect hits in a web page."""
-    with needing("serve", "earmark serve"):
+    with needing("serve", "the web page"):
         from earmark.web.server import open_door, serve_until_stopped  # noqa: PLC0415 - an extra
         from earmark.web.site import Site  # noqa: PLC0415
     from earmark.query.reading import Reading  # noqa: PLC0415 - `--help` does without NumPy

@@ -46,7 +46,7 @@ def wyoming(  # noqa: PLR0913 - one parameter for each option
     """Serve wake words and speech-to-text to Home Assistant."""
     if not (words or examples or grammar or transcribe):
         raise EarmarkError("there is nothing to serve; give --word, --example, --grammar or --transcribe")
-    with needing("wyoming", "earmark wyoming"):
+    with needing("wyoming", "the Wyoming service"):
         import asyncio  # noqa: PLC0415 - slow to import
 
         from earmark.wyoming.server import serve  # noqa: PLC0415 - an extra
