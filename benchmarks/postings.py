@@ -56,7 +56,8 @@ def spoken(hours: int) -> Rows:
     searchers = [Searcher(Catalogue(index).snapshot(), scan=scan) for scan in (True, False)]
     for name in ("arabic", "voices"):
         paths = np.random.default_rng(0).permutation(list(examples_of(name)))[:EXAMPLES]
-        examples = earmark.Archive(index)._examples([parse_clip(path) for path in paths], None)
+        clips = [parse_clip(path) for path in paths]
+        examples = list(map(earmark.Archive(index)._examples(clips, None), clips))
         precisions, times = [], []
         for searcher in searchers:
             list(searcher.like_each([examples[:1]], LikeOptions()))

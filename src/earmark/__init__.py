@@ -69,4 +69,10 @@ _LATE = {"Listener": "listener", "Archive": "archive", "Advisor": "advisor", "ad
 def __getattr__(name: str) -> object:
     if name in _LATE:
         return getattr(import_module(f"earmark.{_LATE[name]}"), name)
+    if name == "export":
+        return import_module("earmark.export")
     raise AttributeError(f"module 'earmark' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "export"]

@@ -13,7 +13,7 @@ from earmark.indexing.discovery import absolute
 from earmark.indexing.indexer import current_files, update
 from earmark.indexing.options import IndexOptions, Loaded
 from earmark.query.clip import Clip, check_clips, parse_clip
-from earmark.query.options import FindOptions, Terms, check_score, listed, read_batch, read_options
+from earmark.query.options import FindOptions, Terms, check_names, check_score, listed, read_batch, read_options
 from earmark.query.prose import request_terms
 from earmark.query.reading import Reading, ReadingOptions
 from earmark.query.selection import Filter, FilterOptions, within
@@ -205,6 +205,7 @@ class Archive:
         from earmark.search.labelled import pool_by_label  # noqa: PLC0415 - `add` and `status` do without Numba
         from earmark.search.scoring import LikeOptions  # noqa: PLC0415
 
+        check_names(filters, FilterOptions.__optional_keys__)
         check_score(min_score)
         labelled = {name: _parsed(takes) for name, takes in clips.items()} if isinstance(clips, Mapping) else {}
         parsed = list(chain.from_iterable(labelled.values())) if labelled else _parsed(clips)

@@ -207,7 +207,8 @@ class Status:
     def seconds(self) -> float:
         return sum(entry.seconds for entry in self.entries)
 
-    def count(self, state: State) -> int:
+    def count(self, state: State | str) -> int:
+        state = State(state)
         return sum(entry.state is state for entry in self.entries)
 
 

@@ -99,7 +99,7 @@ def test_the_timecode_of_a_matroska_file_is_known(tmp_path):
 
 def test_the_frame_rate_of_a_video_is_known(tmp_path):
     with MediaReader(write(tmp_path / "a.mxf", greeting(), coding=FORMATS["a.mxf"])) as reader:
-        assert (reader.frame_rate, reader.timecode) == ("25/1", "00:00:00:00")
+        assert (reader.frame_rate, reader.timecode) == ("25", "00:00:00:00")
 
 
 @pytest.mark.parametrize("name", ["192k.wav", "a.flac", "a.mp3", "a.mkv", "a.wma", "a.mxf"])

@@ -114,3 +114,8 @@ def test_a_digest_has_the_phrases_that_recur_within_a_recording(archive, tmp_pat
     archive.add(write(tmp_path / "a.wav", join(*(part for verse in verses for part in (verse, refrain)))), EXAMPLES)
     (group,) = archive.repeats(digest=True)
     assert [(one.file.name, "message about the radio" in one.text) for one in group] == [("a.wav", True)] * 3
+
+
+def test_a_misspelt_filter_is_refused(talks, samples):
+    with pytest.raises(TypeError, match="no such option: globs"):
+        talks.like(f"{samples}/lecture.opus@13.5-14.2", globs="*.mp4")

@@ -46,7 +46,8 @@ def test_the_postings_give_the_hits_of_a_scan_with_the_same_scores_and_text(larg
     ("span", "partial"), [("lecture.opus@7.3-9", False), ("lecture.opus@6.6-11", True), ("voicemail.opus@2.9-4", False)]
 )
 def test_the_postings_find_a_spoken_example_where_a_scan_does(large_original, talks, samples, span, partial):
-    queries = [talks._examples([parse_clip(samples / span)], None)]
+    clip = parse_clip(samples / span)
+    queries = [[talks._examples([clip], None)(clip)]]
     scanned, posted = (accepted(one.like_each(queries, LikeOptions(partial))) for one in searchers(large_original))
     assert scanned
     assert [(hit.file, hit.start) for hit in posted] == [(hit.file, hit.start) for hit in scanned]

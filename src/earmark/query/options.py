@@ -36,9 +36,14 @@ class Narrowing:
     limit: int | None = None
 
 
-def read_options(options: FindOptions) -> tuple[Reading, Narrowing]:
-    if unknown := options.keys() - FindOptions.__optional_keys__:
+def check_names(options: Mapping[str, object], known: frozenset[str]) -> None:
+    """Python does not hold keyword arguments to their `TypedDict`, and a misspelt filter would search everything."""
+    if unknown := options.keys() - known:
         raise TypeError(f"no such option: {', '.join(sorted(unknown))}")
+
+
+def read_options(options: FindOptions) -> tuple[Reading, Narrowing]:
+    check_names(options, FindOptions.__optional_keys__)
     reading = Reading(**{name: value for name, value in options.items() if name in ReadingOptions.__optional_keys__})  # type: ignore[arg-type]
     companions = listed(options.get("near")), listed(options.get("without"))
     if sum(map(len, companions)) > _MOST_COMPANIONS:

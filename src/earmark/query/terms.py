@@ -88,8 +88,10 @@ class Term:
 
     def has_form(self, text: str) -> bool:
         ends = {0}
-        for slot in self.slots:
+        for number, slot in enumerate(self.slots):
             ends = {end + len(part) for end in ends for part in slot if text.startswith(part, end)}
+            if number in self.open_slots:
+                ends = {later for end in ends for later in range(end, f"{text} ".index(" ", end) + 1)}
         return len(text) in ends
 
 

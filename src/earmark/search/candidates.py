@@ -18,6 +18,8 @@ from earmark.spelling import bare
 
 # A place this near to those that a shelf holds may overlap one of them, and win.
 _RIVAL_FRAMES = 12
+# A name's posterior is spread over many spellings. What grep would find in the transcript must still be found.
+_LEAST_IF_WRITTEN = 0.5
 
 
 def find_candidates(shelf: Shelf, query: Query) -> Candidates:
@@ -60,8 +62,12 @@ def find_prefixed(shelf: Shelf, query: Query) -> Candidates:
     """A term with a prefix has no whole spelling or sound to compare, so its posterior is all the evidence."""
     places, exact = find_exact(shelf.frames, shelf.runs, query.exact)
     winner = best_overlapping(places, exact)
-    found = Candidates(places, {"posterior": np.bincount(winner, exact, len(winner)).clip(max=1)})
-    return found.take(np.flatnonzero(winner == np.arange(len(winner)))).in_speech(shelf)
+    kept = winner == np.arange(len(winner))
+    places, posteriors = places[kept], np.bincount(winner, exact, len(winner))[kept].clip(max=1)
+    weak = np.flatnonzero(posteriors < _LEAST_IF_WRITTEN)
+    heard = shelf.spell(*shelf.words_between(places[weak, 1], places[weak, 2]))
+    posteriors[weak[np.array(list(map(query.term.has_form, heard)), bool)]] = _LEAST_IF_WRITTEN
+    return Candidates(places, {"posterior": posteriors}).in_speech(shelf)
 
 
 def _weigh_phones(shelf: Shelf, query: Query, places: Integers, spoken_forms: list[str]) -> dict[str, Floats]:
