@@ -3,7 +3,6 @@
 import argparse
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
@@ -170,7 +169,7 @@ def crowd(archive: earmark.Archive, client: httpx.Client, terms: list[str]) -> l
             assert indexer.poll() is None, "indexing ended early"
         finally:
             over.set()
-            indexer.send_signal(signal.SIGINT)
+            indexer.terminate()
     times, successes = np.array([row for one in visits for row in one.result()]).T
     waits = (f"{1000 * np.percentile(times, rank):,.0f} ms" for rank in (50, 95))
     return [CLIENTS, len(sizes) - before, len(times), int(sum(successes == 0)), *waits]

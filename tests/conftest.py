@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import pytest
 
@@ -7,6 +8,9 @@ from earmark.acoustic.encoder import Encoder
 from earmark.acoustic.model import Model
 from earmark.indexing.options import IndexOptions
 from tests.sounds import EXAMPLES, RATE
+
+# A background job inherits Ctrl-C as ignored, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
