@@ -73,13 +73,12 @@ def decoding_speed(files: list[Path]) -> float:
 def main() -> None:
     files = [absolute(file) for file in sorted((corpus.DATA / "speech" / "books" / "audio").iterdir())[::16]]
     local, expected = index_and_find(files, None)
-    rows = [("local threads", local, 1.0, len(expected), "", "")]
+    rows = [("local threads", local, 1.0, len(expected), "")]
     with loopback_cluster(2) as cluster:
         for name, kill in (("two workers", False), ("one of them killed halfway", True)):
-            began = time.process_time()
             speed, hits = index_and_find(files, cluster, kill=kill)
-            rows.append((name, speed, speed / local, len(hits), hits == expected, time.process_time() - began))
-    print_table(["run", "× real time", "of local", "candidates", "the same", "coordinator's CPU s, search too"], rows)
+            rows.append((name, speed, speed / local, len(hits), hits == expected))
+    print_table(["run", "× real time", "of local", "candidates", "the same"], rows)
     print(f"\nDecoding alone: {decoding_speed(files):.0f} times real time")
 
 
