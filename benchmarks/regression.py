@@ -1,6 +1,7 @@
 """Indexing and a typed search as whole processes, in turns with those of an earlier commit."""
 
 import argparse
+import compileall
 import shutil
 import subprocess
 import tempfile
@@ -22,6 +23,8 @@ def main() -> None:
         subprocess.run(["git", "archive", "-o", folder / "old.tar", options.commit, "src"], check=True)
         shutil.unpack_archive(folder / "old.tar", folder)
         sources = {folder / "now": corpus.ROOT / "src", folder / "then": folder / "src"}
+        for source in sources.values():
+            compileall.compile_dir(source, quiet=1)  # as an install does
 
         def seconds(index: Path, *arguments: object) -> float:
             if arguments[0] == "index":
@@ -34,8 +37,8 @@ def main() -> None:
             return [trial, *map(median, zip(*times, strict=True)), median(now / then for now, then in times)]
 
         rows = [
-            row(f"index {options.minutes} min", 3, "index", speech),
-            row("find a word in it", 15, "find", "Quilter"),
+            row(f"index {options.minutes} min", 5, "index", speech),
+            row("find a word in it", 25, "find", "Quilter"),
         ]
     print_table(["trial", "seconds", f"at {options.commit}", "ratio"], rows)
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import typer
 
-from earmark.cli.app import app
+from earmark.cli.app import make_app
 from tests.processes import run
 from training.corpus import ROOT
 
@@ -34,14 +34,14 @@ def test_the_library_example_runs(checkout, archive, capsys):
 
 def test_every_command_and_option_is_in_the_manual():
     manual = (ROOT / "docs" / "commands.md").read_text()
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(make_app()).commands.items():
         options = [option for parameter in command.params for option in parameter.opts if option.startswith("-")]
         assert [word for word in (f"earmark {name}", *options) if f"`{word}" not in manual] == []
 
 
 def test_each_command_has_an_example_and_a_summary_that_fits(tmp_path):
     assert "...\n" not in run(tmp_path, "--help").stdout.partition("Commands:")[2]
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(make_app()).commands.items():
         assert re.match(rf"Example: .*earmark {name}\b", command.epilog)
 
 

@@ -6,7 +6,7 @@ import pytest
 from praatio import textgrid
 from typer.testing import CliRunner
 
-from earmark.cli.app import app
+from earmark.cli.app import make_app
 from tests.processes import rows, run
 from training.corpus import read_audio
 
@@ -16,7 +16,7 @@ def earmark(samples, talks, tmp_path, monkeypatch):
     """The program in this process, in an empty folder, on the samples' index."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EARMARK_INDEX", str(talks.index))
-    return lambda *arguments, **options: CliRunner().invoke(app, list(map(str, arguments)), **options)
+    return lambda *arguments, **options: CliRunner().invoke(make_app(), list(map(str, arguments)), **options)
 
 
 def test_one_document_is_printed_and_several_need_a_folder(earmark, tmp_path):

@@ -3,27 +3,34 @@
 import gc
 import os
 import sys
+from collections.abc import Container
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from earmark.cli import (
-    advise,
-    clip,
-    evaluate,
-    fillers,
-    holdings,
-    listen,
-    notices,
-    rank,
-    searches,
-    serve,
-    transcript,
-    wyoming,
-)
+from earmark.cli import notices
 from earmark.errors import EarmarkError
+
+# For each command: its module, its function and an example.
+_COMMANDS = {
+    "index": ("holdings", "index_command", "earmark index talks/ interview.mp4"),
+    "find": ("searches", "find", 'earmark find "Dr. Kawahara" talks/'),
+    "like": ("searches", "like", "earmark like talk.mp4@1:02.5-1:04"),
+    "rank": ("rank", "rank", 'earmark rank "the budget for the radio archive"'),
+    "repeats": ("searches", "repeats", "earmark repeats takes/"),
+    "transcript": ("transcript", "transcript", "earmark transcript interview.mp4"),
+    "clip": ("clip", "clip", "earmark find Kawahara --json | earmark clip --reel kawahara.mp4"),
+    "advise": ("advise", "advise", 'earmark advise --live computer "hey pixel"'),
+    "eval": ("evaluate", "evaluate", "earmark eval talk.srt talk.mp4"),
+    "serve": ("serve", "serve", "earmark serve talks/"),
+    "status": ("holdings", "status", "earmark status --all"),
+    "listen": ("listen", "listen", 'earmark listen --word "hey computer" --grammar examples/coffee.yaml'),
+    "wyoming": ("wyoming", "wyoming", "earmark wyoming --word jarvis --grammar home.yaml"),
+    "fillers": ("fillers", "fillers", "earmark fillers meetings.txt > fillers.txt"),
+}
 
 
 class _Commands(TyperGroup):
@@ -46,32 +53,6 @@ class _Commands(TyperGroup):
             raise typer.Exit(2) from error
 
 
-app = typer.Typer(
-    cls=_Commands,
-    help="Grep for speech: index audio and video once, then find any word, name or phrase.",
-    epilog="Example: earmark find Kawahara talks/",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-app.command("index", epilog="Example: earmark index talks/ interview.mp4")(holdings.index_command)
-app.command(epilog='Example: earmark find "Dr. Kawahara" talks/')(searches.find)
-app.command(epilog="Example: earmark like talk.mp4@1:02.5-1:04")(searches.like)
-app.command(epilog='Example: earmark rank "the budget for the radio archive"')(rank.rank)
-app.command(epilog="Example: earmark repeats takes/")(searches.repeats)
-app.command(epilog="Example: earmark transcript interview.mp4")(transcript.transcript)
-app.command(epilog="Example: earmark find Kawahara --json | earmark clip --reel kawahara.mp4")(clip.clip)
-app.command(epilog='Example: earmark advise --live computer "hey pixel"')(advise.advise)
-app.command("eval", epilog="Example: earmark eval talk.srt talk.mp4")(evaluate.evaluate)
-app.command(epilog="Example: earmark serve talks/")(serve.serve)
-app.command(epilog="Example: earmark status --all")(holdings.status)
-app.command(epilog='Example: earmark listen --word "hey computer" --grammar examples/coffee.yaml')(listen.listen)
-app.command(epilog="Example: earmark wyoming --word jarvis --grammar home.yaml")(wyoming.wyoming)
-app.command(epilog="Example: earmark fillers meetings.txt > fillers.txt")(fillers.fillers)
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version  # noqa: PLC0415 - slow to import
@@ -80,9 +61,25 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(_: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False) -> None:
     pass
+
+
+def make_app(names: Container[str] = _COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        cls=_Commands,
+        callback=_options,
+        help="Grep for speech: index audio and video once, then find any word, name or phrase.",
+        epilog="Example: earmark find Kawahara talks/",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, (module, function, example) in _COMMANDS.items():
+        if name in names:
+            app.command(name, epilog=f"Example: {example}")(getattr(import_module(f"earmark.cli.{module}"), function))
+    return app
 
 
 def main() -> None:
@@ -92,6 +89,7 @@ def main() -> None:
     # Loading Numba makes many objects and no garbage. Looking for some, then and at exit, would slow a search.
     gc.set_threshold(300_000)
     try:
-        app(prog_name="earmark")
+        # Only the command that is named is loaded, so that a search does not pay for the others.
+        make_app(_COMMANDS.keys() & sys.argv[1:2] or _COMMANDS)(prog_name="earmark")
     finally:
         gc.freeze()

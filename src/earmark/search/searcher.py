@@ -15,15 +15,13 @@ from earmark.query.graph import compile_term
 from earmark.query.options import Narrowing
 from earmark.query.reading import Request
 from earmark.records import FRAME_SECONDS, Hit, Likeness, Notation, Repeat, Status, Word
-from earmark.search import repeats, transcripts
+from earmark.search import transcripts
 from earmark.search.calibration import SECTION_THRESHOLD, Accepted, like_threshold, load_acceptance
 from earmark.search.echoes import Sighting, drop_echoes
 from earmark.search.examples import Example, candidates_an_hour
 from earmark.search.habits import STRETCH_FRAMES
 from earmark.search.language import foreign_share
 from earmark.search.narrowing import Company, surest_first, up_to
-from earmark.search.neighbours import Neighbours
-from earmark.search.portions import Portion, portions
 from earmark.search.scoring import LikeOptions, score_takes, score_typed
 from earmark.search.shelf import Shelf, open_shelves
 from earmark.search.stacks import Stacks
@@ -111,6 +109,8 @@ class Searcher:
 
     def like_each(self, queries: Sequence[list[Example]], options: LikeOptions) -> Iterator[list[Likeness]]:
         """Each spoken query has one or more takes. With `options.top`, the best come first."""
+        from earmark.search.neighbours import Neighbours  # noqa: PLC0415 - a typed search does without it
+
         usual, hours = SECTION_THRESHOLD if options.partial else like_threshold(), self._seconds / 3600
         shelves = self.shelves if self._scans else self._sample
         threads = usable_cores() if len(queries) == 1 else 1
@@ -130,6 +130,8 @@ class Searcher:
         return on_all_cores(like, queries, _ANSWERS_AHEAD)
 
     def repeats(self, least_seconds: float, *, digest: bool) -> list[list[Repeat]]:
+        from earmark.search import repeats  # noqa: PLC0415 - a typed search does without it
+
         if digest:
             groups = [
                 group
@@ -194,6 +196,8 @@ class Searcher:
         if self._scans:
             yield drop_echoes([seen for shelf in self.shelves for seen in score_typed(shelf, queries, sounds)])
             return
+        from earmark.search.portions import Portion, portions  # noqa: PLC0415 - a scan does without them
+
         parts = portions(self.stacks, self._turns, queries, by_sound=bool(sounds))
         search = partial(Portion.search, queries=queries, sounds=sounds)
         # The first portion, often the only one, is shared among the cores. Each later one has a core to itself.
