@@ -47,5 +47,6 @@ def test_a_taken_port_and_a_missing_path_are_errors(client, tmp_path):
 
 
 def test_other_commands_do_not_load_the_server():
-    code = "import sys, earmark.cli.app as a; a.make_app(); print(*{'fastapi', 'uvicorn', 'numpy', 'numba'} & set(sys.modules))"
+    code = "import sys; from earmark.cli.app import make_app; make_app()"
+    code += "; print(*{'fastapi', 'uvicorn', 'numpy', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
