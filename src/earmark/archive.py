@@ -230,7 +230,7 @@ class Archive:
             min_seconds = _PHRASE_SECONDS if digest else _REPEAT_SECONDS
         if not _SHORTEST_REPEAT_SECONDS <= min_seconds <= 86_400:
             raise QueryError(f"a repeat lasts from {_SHORTEST_REPEAT_SECONDS} s to a day, not {min_seconds} s")
-        self._whole.code_weights()  # refuses indexes whose codes cannot be compared
+        self._check_codes()
         return self._searchers.of(_absolute(paths)).repeats(min_seconds, digest=digest)
 
     def transcript(self, *paths: PathLike, phones: Notation | str | None = None) -> list[Word]:
@@ -253,11 +253,16 @@ class Archive:
             raise EarmarkError(f"{device!r}: the device is one of {', '.join(Device)}")
         return replace(self._options(progress), workers=workers, device=Device(device), cluster=cluster)
 
+    def _check_codes(self) -> None:
+        """Refuses indexes whose codes cannot be compared. A lone one is spared reading its weights."""
+        if self._others:
+            self._whole.code_weights()
+
     def _examples(self, clips: list[Clip], progress: Callable[[Progress], None] | None) -> Callable[[Clip], Example]:
         """A clip of an indexed recording is taken from the index, and needs neither the model nor the file."""
         from earmark.search.examples import cut_example  # noqa: PLC0415 - `add` and `status` do without Numba
 
-        code = self._whole.code_weights()
+        self._check_codes()
         indexed = current_files(self._whole, _absolute([clip.file for clip in clips]))
         hearings = {
             clip: [(clip, [shelf.segment for shelf in self._searchers.of(_absolute([clip.file])).shelves])]
@@ -269,7 +274,7 @@ class Archive:
             from earmark.indexing.ear import load_ear  # noqa: PLC0415
 
             sounds = [(clip, read_windows(clip)) for clip in new]
-            ear = load_ear(self._options(progress), code)
+            ear = load_ear(self._options(progress), self._whole.code_weights())
             hearings |= dict(zip(new, hear_clips(ear, sounds), strict=True))
         return lambda clip: cut_example(hearings[clip])
 

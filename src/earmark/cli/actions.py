@@ -24,10 +24,10 @@ _OPERATORS = {"|", "||", "&", "&&", ";", ">", ">>", "<", "2>"}
 class Action:
     def __init__(self, command: str, *, keep_stdout: bool) -> None:
         """With `keep_stdout`, what the program prints goes to standard error."""
+        if os.name == "nt":  # there a backslash parts a path, and escapes nothing
+            command = command.replace("\\", "\\\\")
         try:
-            self._words = shlex.split(
-                command.replace("\\", "\\\\") if os.name == "nt" else command
-            )  # there it parts paths
+            self._words = shlex.split(command)
         except ValueError as error:
             raise EarmarkError(f"--run: {str(error).lower()}; check its quotes") from error
         if not self._words or not shutil.which(self._words[0]):

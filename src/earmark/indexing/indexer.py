@@ -28,13 +28,12 @@ def update(
 
     What one of the `others` holds as it is now is left to that one.
     """
-    held = {known.name: known for other in others for known in other.files() if known.entry.state is State.INDEXED}
+    held = {one.entry.file: one.stamp for other in others for one in other.files() if one.entry.state is State.INDEXED}
     check_roots(catalogue, [root for root in roots if not any(map(within([root]), held))])
 
     def plan() -> Work:
         to_read, to_forget = compare(catalogue, roots)
-        stamps = {known.entry.file: known.stamp for known in held.values()}
-        return Work([one for one in to_read if stamps.get(one.file) != one.stamp], to_forget)
+        return Work([one for one in to_read if held.get(one.file) != one.stamp], to_forget)
 
     if not roots or not any(work := plan()):
         return Update(())

@@ -1,1 +1,1 @@
-"""Files and microphones: decoding into windows on a file's own timeline, seeking, encoding, and reading text."""
+"""Files and microphones: decoding into windows on a file's own timeline, seeking and encoding."""
